@@ -1,0 +1,1 @@
+"""Balīgh's code. The public API is the module `baligh_hamasa`."""

@@ -1,0 +1,73 @@
+"""Where books are worked on. Each is a `concurrent.futures.Executor`, and knows nothing of the work."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from baligh.errors import BalighError
+
+T = TypeVar("T")
+
+
+class _InThisProcess(Executor):
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        future: Future[T] = Future()
+        try:
+            future.set_result(fn(*args, **kwargs))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+@contextmanager
+def _dask(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise BalighError("--dask needs the extra. Install it with: pip install '.[dask]'") from None
+    try:
+        client = Client(address, timeout=15)
+    except (OSError, ValueError) as error:
+        raise BalighError(f"No Dask scheduler answers at {address} ({error}). Check the address.") from None
+    with client:
+        yield client.get_executor(pure=False)
+
+
+@contextmanager
+def executor_for(jobs: int, workers: int | None = None, dask: str | None = None) -> Iterator[Executor]:
+    if dask:
+        with _dask(dask) as cluster:
+            yield cluster
+        return
+    # loky starts fresh interpreters, which inherit no lock and need no `if __name__` guard in the caller's script.
+    import loky
+
+    count = min(jobs, workers or loky.cpu_count())
+    if count <= 1:
+        yield _InThisProcess()
+        return
+    pool = loky.ProcessPoolExecutor(
+        count, env={"OPENBLAS_NUM_THREADS": "1"}, initializer=_follow, initargs=(os.getpid(),)
+    )
+    try:
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even by `kill -9`."""
+    import signal
+    import threading
+    import time
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.getppid() == parent:
+        threading.Thread(target=watch, daemon=True).start()
