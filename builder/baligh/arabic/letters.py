@@ -1,0 +1,93 @@
+"""Three views of a text, from fullest to barest: normalised, plain and skeleton."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+from pyarabic import araby
+
+MARKS = "".join(araby.TASHKEEL) + "\u0653\u0654\u0655\u0670" + "".join(map(chr, range(0x6D6, 0x6EE)))
+WORD = re.compile("[ء-غف-ي]+")
+MARKED_WORD = re.compile(f"[ء-غف-ي][ء-غف-ي{MARKS}]*")
+MARK = re.compile(f"[{MARKS}]")
+_INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2066-\u2069\u061c\ufeff\u00ad]")
+_SHAPED = re.compile("[\ufb50-\ufd3d\ufd40-\ufdff\ufe70-\ufefc]+")
+_LOOK_ALIKES = dict(zip("یکھہەۀٱ\u00a0\t", "يكهههةا  ", strict=True))
+
+# In ISO 8859-6 each letter is one byte, and bytes.translate is twenty times as fast as str.translate.
+_CODEC = "iso8859_6"
+_SKELETON_FOLDS = bytes.maketrans("أإآىةؤئ".encode(_CODEC), "ااايهوي".encode(_CODEC))
+_KEPT = "".join(WORD.findall("".join(map(chr, range(0x622, 0x64B))))).encode(_CODEC) + b"\0"
+_NOT_KEPT = bytes(byte for byte in range(256) if byte not in _KEPT)
+
+
+def _swap(text: str, pairs: dict[str, str]) -> str:
+    for old, new in pairs.items():
+        text = text.replace(old, new)
+    return text
+
+
+def normalise(text: str, keep_tatweel: bool = False) -> str:
+    """Undo what typing and typesetting do to letters: shaped and Persian forms, tatweel, direction marks."""
+    text = _SHAPED.sub(lambda shaped: unicodedata.normalize("NFKC", shaped[0]), _INVISIBLE.sub("", text))
+    if not keep_tatweel:
+        text = text.replace(araby.TATWEEL, "")
+    if any(mark in text for mark in "\u0653\u0654\u0655"):
+        text = unicodedata.normalize("NFC", text.replace("ی", "ي"))
+    return _swap(text, _LOOK_ALIKES)
+
+
+def bare(text: str) -> str:
+    """Without diacritics."""
+    return MARK.sub("", text)
+
+
+def fold(text: str) -> str:
+    """One form each for alif and yāʾ. Offsets do not move."""
+    return text.replace("أ", "ا").replace("إ", "ا").replace("آ", "ا").replace("ى", "ي")
+
+
+def plain(text: str) -> str:
+    """The view that rules read."""
+    return fold(bare(text))
+
+
+def cue(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern, written in ordinary spelling, for plain text."""
+    return re.compile(fold(pattern))
+
+
+def wordset(words: str) -> frozenset[str]:
+    return frozenset(fold(words).split())
+
+
+def _skeleton_bytes(text: str) -> bytes:
+    return text.encode(_CODEC, "ignore").translate(_SKELETON_FOLDS, _NOT_KEPT)
+
+
+def skeleton(text: str) -> str:
+    """Letters only, with every variant folded and bare hamza dropped."""
+    return _skeleton_bytes(text.replace("\0", "")).decode(_CODEC)
+
+
+def skeletons(texts: Sequence[str]) -> list[bytes]:
+    return [*map(_skeleton_bytes, texts)]
+
+
+def fingerprints(texts: Sequence[str]) -> list[bytes]:
+    """Skeletons with doubled letters collapsed, so that no allowed repair changes one."""
+    if not texts:
+        return []
+    codes = np.frombuffer(_skeleton_bytes("\0".join(text.replace("\0", "") for text in texts)), np.uint8)
+    keep = np.ones(len(codes), bool)
+    keep[1:] = (codes[1:] != codes[:-1]) | (codes[1:] == 0)
+    return codes[keep].tobytes().split(b"\0")
+
+
+def inside_word(text: str, offset: int) -> bool:
+    """Whether a cut at `offset` would part two letters, or a letter and its diacritic."""
+    if not 0 < offset < len(text):
+        return False
+    before, after = text[offset - 1], text[offset]
+    return ("ء" <= before <= "ْ" or before in MARKS) and ("ء" <= after <= "ْ" or after in MARKS)

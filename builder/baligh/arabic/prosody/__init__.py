@@ -1,0 +1,1 @@
+"""Meter and rhyme."""

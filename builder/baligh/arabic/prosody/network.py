@@ -1,0 +1,114 @@
+"""How likely a hemistich is in each meter.
+
+A small network guesses what each letter sounds like. The forward algorithm then sums every reading that a meter's
+chain accepts. `sounds` and `fit` take `xp`, which is NumPy here and PyTorch in the training script.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baligh.arabic.letters import MARKED_WORD, MARKS, WORD
+
+# A letter is silent, moving (1) or still (0); doubled (01); followed by an unwritten n or long vowel (10); or both.
+SILENT, MOVING, STILL, DOUBLED, EXTENDED, BOTH = range(6)
+# After a closed syllable only these can follow. They are outputs 6 to 8.
+AFTER_CLOSED = (SILENT, MOVING, EXTENDED)
+REACH = 5
+TOKENS = 4 * 43
+WORD_BUCKETS = 1 << 16
+MAX_LETTERS = 48
+DAMAGED = 1e-9  # the likelihood of a miscopied hemistich, so that one such does not outvote its bayt
+
+_SOUNDS_OF_MARKS = {
+    "ّ": (DOUBLED, BOTH),
+    "ْ": (STILL, SILENT),
+    **dict.fromkeys("ًٌٍ", (EXTENDED, BOTH)),
+    **dict.fromkeys("َُِ", (MOVING, DOUBLED, EXTENDED, BOTH)),
+}
+_MARKED_LETTER = re.compile(f"[ء-ي]([{MARKS}]*)")
+_MIXERS = np.random.RandomState(0).randint(1, 1 << 30, MAX_LETTERS)
+
+
+@dataclass(frozen=True)
+class Letters:
+    """Hemistichs as columns, padded with zeros at the top."""
+
+    tokens: NDArray[np.int64]  # the letter, and whether it opens or ends a word
+    words: NDArray[np.int64]  # a hash of the word and the letter's place in it
+
+
+def spell(hemistich: str) -> str:
+    """Arabic words only, with a detached و put back on its word."""
+    return (" " + " ".join(MARKED_WORD.findall(hemistich.replace("ـ", "")))).replace(" و ", " و")[1:]
+
+
+def letter_count(spelled: str) -> int:
+    return sum(map(len, WORD.findall(spelled)))
+
+
+def encode(bare_hemistichs: Sequence[str]) -> Letters:
+    """Each hemistich is spelled, has no diacritics, and has 1 to MAX_LETTERS letters."""
+    codes = np.frombuffer(("\n" + "\n".join(bare_hemistichs) + "\n").encode("utf-16-le"), np.uint16).astype(np.int64)
+    is_letter = codes > 0x620
+    at = np.flatnonzero(is_letter)
+    letters, opens, ends = codes[at] - 0x620, ~is_letter[at - 1], ~is_letter[at + 1]
+    word_starts, word = np.flatnonzero(opens), np.cumsum(opens) - 1
+    place = np.arange(len(at)) - word_starts[word]
+    word_hash = np.add.reduceat(letters * _MIXERS[place], word_starts)
+    column = np.cumsum(codes == 10)[at] - 1
+    lengths = np.bincount(column)
+    row = np.arange(len(at)) - np.cumsum(lengths)[column] + lengths.max()
+    tokens, words = np.zeros((2, lengths.max(), len(lengths)), np.int64)
+    tokens[row, column] = letters * 4 + opens * 2 + ends
+    words[row, column] = (word_hash[word] + place * 7919) % 65521
+    return Letters(tokens, words)
+
+
+def diacritic_bias(spelled: Sequence[str], rows: int) -> NDArray[np.float32]:
+    """Count against the sounds that written diacritics rule out; not fully, since editions err."""
+    bias = np.zeros((rows, len(spelled), 6), np.float32)
+    for column, hemistich in enumerate(spelled):
+        letters = list(_MARKED_LETTER.finditer(hemistich))
+        for row, letter in enumerate(letters[:-1], rows - len(letters)):
+            for mark in letter[1] if letter[0][0] not in "اى" else "":
+                if mark in _SOUNDS_OF_MARKS:
+                    bias[row, column] -= 4
+                    bias[row, column, _SOUNDS_OF_MARKS[mark]] += 4
+    return np.concatenate([bias, bias[..., AFTER_CLOSED]], 2)
+
+
+def sounds(xp: Any, weights: Mapping[str, Any], tokens: Any, words: Any, bias: Any = 0.0) -> Any:
+    """Probabilities, by letter, output and hemistich."""
+    rows, columns = tokens.shape
+    margin = xp.zeros((REACH, columns), dtype=tokens.dtype)
+    padded = xp.concatenate([margin, tokens, margin])
+    windows = xp.stack([padded[shift : shift + rows] for shift in range(2 * REACH + 1)], 2)
+    hidden = weights["letters"][windows].reshape(rows * columns, -1)
+    for layer in "12":
+        hidden = (hidden @ weights["w" + layer] + weights["b" + layer]).clip(0)
+    scores = (hidden @ weights["w3"]).reshape(rows, columns, -1) + weights["words"][words] + weights["priors"][tokens]
+    odds = xp.exp((scores + bias).clip(-12, 12)).swapaxes(1, 2)
+    after_open, after_closed = odds[:, :6], odds[:, 6:]
+    return xp.concatenate([part / part.sum(1)[:, None] for part in (after_open, after_closed)], 1)
+
+
+def fit(xp: Any, weights: Mapping[str, Any], letter_sounds: Any) -> Any:
+    """Likelihood by place in the bayt (first or second), pattern and hemistich."""
+    short, long, double = (weights["moves"][:, move, None] for move in range(3))
+
+    def next_syllable(was_open: Any, was_closed: Any) -> Any:
+        return xp.roll(was_open * short + was_closed * long + xp.roll(was_closed * double, 1, 0), 1, 0)
+
+    closed = weights["starts"][:, None] * xp.ones_like(letter_sounds[0, :1])
+    opened = closed * 0
+    for silent, moving, still, doubled, extended, both, silent_c, moving_c, extended_c in letter_sounds:
+        opened, closed = (
+            opened * silent + next_syllable(opened * moving, opened * doubled + closed * moving_c) + 1e-20,
+            closed * silent_c + opened * still + next_syllable(opened * extended, opened * both + closed * extended_c),
+        )  # the tiny term keeps numbers out of the slow subnormal range
+    return weights["exits"] @ (opened + closed)

@@ -1,0 +1,74 @@
+"""Matching a word with its other forms, without a dictionary. Everything here takes plain text."""
+
+import re
+from functools import lru_cache
+
+from baligh.arabic.letters import WORD, wordset
+
+FUNCTION_WORDS = wordset("""
+من في على عن إلى حتى إذا إذ إن أن كأن لكن لو لولا لما لم لن لا ما قد ثم أو أم بل هل يا أي كل بعض غير مثل بين عند مع
+هو هي هم هن هما أنا أنت نحن هذا هذه ذلك تلك ذاك هؤلاء الذي التي الذين كان كانت يكون تكون ليس له لها لهم لنا لي لك به بها
+بهم بنا بي بك فيه فيها فيهم منه منها منهم منا مني منك عليه عليها عليهم علينا عليك عنه عنها عنهم إليه إليها إليهم إليك أنه
+أنها أنهم أني إنما كأنه كأنها لأن لأنه لأنها كما بما مما فيما إلا بعد قبل قال قالت يقول قوله يقال كذا كذلك أيضا بن ابن لقد
+أما ذو ذا ذي كيف أين متى هنا ههنا هاهنا ها
+""")
+_PREFIX = re.compile("^[وف]?(?:[بك]?ال|لل)|^[وف]?[بلك]?")
+_PRONOUNS = ("هما", "كما", "ها", "هم", "هن", "كم", "نا", "ني", "ه", "ك", "ي")
+_ENDING = re.compile("(?:هما|ها|هم|هن|كم|نا|ني|ون|ين|ان|ات|وا|[هكيةات])$")
+_WEAK = str.maketrans("", "", "اويءئؤة")
+
+
+def is_function_word(word: str) -> bool:
+    return word in FUNCTION_WORDS or (word[:1] in "وف" and word[1:] in FUNCTION_WORDS)
+
+
+def without_article(word: str) -> str:
+    return word[2:] if word.startswith("ال") and len(word) > 3 else word
+
+
+@lru_cache(1 << 17)
+def readings(token: str) -> frozenset[str]:
+    """The bare words that a token could be, once particles and pronouns are peeled: وبسيوفهم → سيوف."""
+    heads = {token, token[1:]} if token[0] in "وف" else {token}
+    heads |= {head[1:] for head in heads if head[:1] in ("ب", "ل", "ك")}
+    found = {head[2:] for head in heads if head.startswith("ال")}
+    for head in (token, token[1:] if token[0] in "وف" else ""):
+        if head.startswith("لل"):
+            found |= {head[2:], head[1:]}
+    for head in heads:
+        found.add(head)
+        if head.startswith("ال"):
+            if head.endswith("ا"):  # the rhyme's long vowel
+                found.add(head[2:-1])
+            continue
+        for ending in (*_PRONOUNS, "ا"):
+            if head.endswith(ending) and len(stem := head[: -len(ending)]) > 1:
+                found.add(stem)
+                if stem[-1] == "ت":
+                    found.add(stem[:-1] + "ة")
+    return frozenset(word for word in found if len(word) > 1) | {token}
+
+
+@lru_cache(1 << 17)
+def stem(word: str) -> str:
+    """A rough consonant frame that most forms of a word share. Good for counting echoes, too loose to identify one."""
+    core = _PREFIX.sub("", word, 1)
+    core = core if len(core) > 2 else without_article(word)
+    if len(shorter := _ENDING.sub("", core, 1)) > 2:
+        core = shorter
+    frame = core.translate(_WEAK)
+    if len(frame) > 3 and frame[0] in "متن":
+        frame = frame[1:]
+    return frame if len(frame) > 1 else core
+
+
+@lru_cache(1 << 17)
+def _content_stem(word: str) -> str:
+    return "" if len(word) < 3 or is_function_word(word) else stem(word)
+
+
+def stems(text: str) -> set[str]:
+    """The stems of a text's content words."""
+    found = set(map(_content_stem, WORD.findall(text)))
+    found.discard("")
+    return found
