@@ -1,0 +1,1 @@
+"""Spelling repair, and the guard that bounds it."""

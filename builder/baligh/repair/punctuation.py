@@ -1,0 +1,82 @@
+"""Rules for punctuation: quotation marks paired as « and », stray brackets dropped, spaces set right."""
+
+import re
+from collections.abc import Iterator
+
+from baligh.repair.edits import Edit
+from baligh.sources.book import Book
+
+_QUOTE = re.compile(' ?["“”«»] ?')
+_BRACKET = re.compile(r"[()\[\]{}]")
+_PARTNER = {"(": ")", "[": "]", "{": "}", ")": "(", "]": "[", "}": "{"}
+_SPACING = re.compile(r" [،؛:؟!,](?!\S)| \.(?![.\w])|[،؛:](?=[ء-ي])|,")
+_STRAY_COST = 100  # a quotation is taken to be about this long before a stray mark is the likelier story
+_LONGEST_BRACKET = 3000
+
+
+def _pairs(text: str, marks: list[re.Match[str]]) -> list[bool]:
+    """For each mark, whether it opens a pair with the next. Marks in no pair are strays."""
+    costs, opens = [0.0] * (len(marks) + 2), [False] * len(marks)
+    for at in reversed(range(len(marks))):
+        costs[at] = costs[at + 1] + _STRAY_COST
+        if at + 1 < len(marks) and "»" not in marks[at][0] and "«" not in marks[at + 1][0]:
+            inside = text[marks[at].end() : marks[at + 1].start()]
+            cost = min(len(inside), 120) + 30 * (". " in inside) + 90 * (inside[:1] in "،.:؛" or inside[-1:] == ":")
+            if inside and cost + costs[at + 2] <= costs[at]:
+                costs[at], opens[at] = cost + costs[at + 2], True
+    return opens
+
+
+def _quotation_edits(text: str, start: int, end: int) -> Iterator[Edit]:
+    marks = list(_QUOTE.finditer(text, start, end))
+    opens, closing = _pairs(text, marks), False
+    for mark, could_open in zip(marks, opens, strict=True):
+        left, right = text[max(start, mark.start() - 3) : mark.start()], text[mark.end() : min(end, mark.end() + 1)]
+        space_after = " " if right and right not in ".،؛:؟!)]}" else ""
+        if closing:
+            after = "»" + space_after
+        elif could_open:
+            is_prefix = re.search(r"(?:^|\W)[وفبلك]$|^$|[(\[]$", left)
+            after = "«" if is_prefix else " «"
+        else:
+            after = space_after if left else ""
+        closing = could_open and not closing
+        yield Edit(*mark.span(), after)
+
+
+def _bracket_edits(text: str) -> Iterator[Edit]:
+    marks = list(_BRACKET.finditer(text))
+    # An edition typed in visual order closes its brackets first.
+    inward = sum(text[mark.start() - 1 : mark.start()] in " \n" for mark in marks if mark[0] in "([{")
+    outward = sum(text[mark.end() : mark.end() + 1].isalpha() for mark in marks if mark[0] in ")]}")
+    is_mirrored = outward > len(marks) / 4 and outward > inward / 2
+    waiting: dict[str, re.Match[str]] = {}
+    strays = []
+    for mark in marks:
+        sign = _PARTNER[mark[0]] if is_mirrored else mark[0]
+        opener = waiting.pop(sign if sign in "([{" else _PARTNER[sign], None)
+        if sign in "([{":
+            strays += [opener] if opener else []
+            waiting[sign] = mark
+        elif opener is None or mark.start() - opener.start() > _LONGEST_BRACKET:
+            strays += [opener, mark] if opener else [mark]
+        elif is_mirrored:
+            yield from (Edit(*each.span(), _PARTNER[each[0]]) for each in (opener, mark))
+    for stray in [*strays, *waiting.values()]:
+        neighbours = text[stray.start() - 1 : stray.end() + 1 : 2]
+        yield Edit(*stray.span(), " " if neighbours.isalpha() else "")
+
+
+def punctuation_edits(book: Book) -> Iterator[Edit]:
+    text = book.bare
+    taken: set[int] = set()
+    for line in book.lines:
+        if _QUOTE.search(text, line.start, line.end):
+            for edit in _quotation_edits(text, line.start, line.end):
+                taken.update(range(edit.start, edit.end))
+                yield edit
+    yield from _bracket_edits(text)
+    for mark in _SPACING.finditer(text):
+        if mark.start() not in taken:
+            sign = mark[0].strip().replace(",", "،")
+            yield Edit(*mark.span(), sign + " " * text[mark.end() : mark.end() + 1].isalpha())

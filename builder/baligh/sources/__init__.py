@@ -1,0 +1,1 @@
+"""Files and Hub datasets, read and stitched into a Book."""

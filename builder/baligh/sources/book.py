@@ -1,0 +1,71 @@
+"""A book is one immutable text, and everything else is a span of it."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from baligh.arabic.letters import MARK, bare, fold
+from baligh.sources.config import BookConfig
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Line(NamedTuple):
+    """A paragraph, a verse or a heading."""
+
+    start: int
+    end: int
+    heading: int  # its level, or 0
+    numbered: bool  # the edition put a verse number before it
+
+
+class Place(NamedTuple):
+    source_line: int
+    volume: int | None
+    page: int | None
+
+
+@dataclass(frozen=True)
+class Book:
+    """Offsets count the characters of `plain`, so that a vocalised edition and a bare one are cut alike."""
+
+    config: BookConfig
+    text: str
+    lines: list[Line]
+    place_starts: list[int]
+    places: list[Place]
+    gaps: list[int]  # where an editor's words were taken out of a paragraph
+
+    @cached_property
+    def bare(self) -> str:
+        return bare(self.text)
+
+    @cached_property
+    def plain(self) -> str:
+        return fold(self.bare)
+
+    @cached_property
+    def _diacritics(self) -> list[int]:
+        """For each diacritic, the offset that follows its letter."""
+        if len(self.bare) == len(self.text):
+            return []
+        return [mark.start() - before for before, mark in enumerate(MARK.finditer(self.text))]
+
+    def text_span(self, start: int, end: int) -> tuple[int, int]:
+        marks = self._diacritics
+        return (start + bisect_right(marks, start), end + bisect_right(marks, end)) if marks else (start, end)
+
+    def slice(self, start: int, end: int) -> str:
+        start, end = self.text_span(start, end)
+        return self.text[start:end]
+
+    def place(self, offset: int) -> Place:
+        return self.places[bisect_right(self.place_starts, offset) - 1]
+
+    def has_gap(self, start: int, end: int) -> bool:
+        after = bisect_right(self.gaps, start)
+        return after < len(self.gaps) and self.gaps[after] < end - 1

@@ -1,0 +1,88 @@
+"""Facts about a book: what it is called, who wrote it, and where its text comes from."""
+
+import re
+import tomllib
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from baligh.errors import BalighError
+from baligh.resources import CONFIGS
+
+DEFAULT_BOOKS = ("hamasa", "kamil")
+SAMPLE = "sample"
+# A slug is also a config's name, so it cannot be one of these.
+_RESERVED = {"all", "default", "qa", "tahwil", "sharh", "sharh_kamil", "hiwar", "gloss", "poems", "verses"}
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Source(_Strict):
+    file: str | None = None
+    sha256: str | None = None
+    repository: str | None = None
+    commit: str | None = None
+    path: str | None = None
+    dataset: str | None = None
+    revision: str | None = None
+    split: str = "train"
+    where: dict[str, str | int] = Field(default_factory=dict)
+    text_column: str | None = None
+    page_column: str | None = None
+    volume_column: str | None = None
+
+
+class BookConfig(_Strict):
+    slug: str
+    title: str | None = None
+    author: str | None = None
+    died_ah: int | None = None
+    known_as: list[str] = Field(default_factory=list)
+    transmitters: list[str] = Field(default_factory=list)
+    licence: str = "unknown"
+    credit: str | None = None
+    model_written: bool = False
+    source: Source
+
+
+def catalogue() -> dict[str, BookConfig]:
+    return {path.stem: _from_toml(path) for path in sorted((CONFIGS / "books").glob("*.toml"))}
+
+
+def _slug(path: Path) -> str:
+    slug = re.sub(r"[^\w.-]+|__+", "-", path.stem).strip("-._")[:80] or "book"
+    return f"{slug}-book" if slug.lower() in _RESERVED else slug
+
+
+def _from_toml(path: Path) -> BookConfig:
+    try:
+        config = BookConfig.model_validate({**tomllib.loads(path.read_text("utf-8-sig")), "slug": _slug(path)})
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise BalighError(f"{path}: `{key}`: {first['msg']}. docs/books.md lists a config's keys.") from None
+    except ValueError as error:
+        raise BalighError(f"{path} is not valid TOML ({error}). Mend that line.") from None
+    source = config.source
+    if (source.file is None) == (source.dataset is None):
+        raise BalighError(f"{path}: give either `file` or `dataset` under [source].")
+    if source.file and not source.repository:
+        source = source.model_copy(update={"file": str((path.parent / source.file).resolve())})
+    return config.model_copy(update={"source": source})
+
+
+def resolve(book: str | Path) -> BookConfig:
+    """A catalogue slug, the path of a config, or the path of a text."""
+    known = catalogue()
+    if isinstance(book, str) and book.lower() in known:
+        return known[book.lower()]
+    path = Path(book).expanduser()
+    if path.is_dir():
+        raise BalighError(f"{path} is a folder. Name the files in it, or pass it as --books-dir.")
+    if not path.exists():
+        raise BalighError(f"{book} is neither a file nor a known book. Check the path, or use: {', '.join(known)}.")
+    if path.suffix.lower() == ".toml":
+        return _from_toml(path)
+    return BookConfig(slug=_slug(path), source=Source(file=str(path.resolve())))

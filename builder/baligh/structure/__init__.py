@@ -1,0 +1,1 @@
+"""A book's profile, verses and entries."""

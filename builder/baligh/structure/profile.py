@@ -1,0 +1,46 @@
+"""What sort of book this is. Later rules and prompts follow it."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from baligh.arabic.letters import WORD, cue
+from baligh.sources.book import Book
+from baligh.structure.runs import Lead, Run
+
+COMMENTARY, MISCELLANY, OTHER = "commentary", "miscellany", "other"
+_PHILOLOGY = cue(r" (?:و?يروى|و?يقال:?|و?المعنى|أنشد\w*|وأنشد\w*|يريد|أراد|يعني|قوله|وقوله|واحدها|جمع) ")
+
+
+@dataclass(frozen=True)
+class Profile:
+    genre: str
+    unit: str  # what one entry is
+    opening_formulas: tuple[str, ...]
+    has_base_text: bool
+    numbers_verses: bool
+    marks_poems: bool  # each poem has a heading
+    is_punctuated: bool
+
+
+def profile(book: Book, runs: list[Run]) -> Profile:
+    text = book.plain
+    explained = [run for run in runs if run.is_explained]
+    unannounced = sum(run.lead in (Lead.PROSE, Lead.HEADING) for run in explained)
+    numbers_verses = sum(run.is_numbered for run in runs) > 0.4 * len(runs)
+    pages = len(text) / 1500
+    if not explained or len(explained) < pages / 12 or len(_PHILOLOGY.findall(text)) < pages / 4:
+        genre = OTHER
+    else:
+        genre = COMMENTARY if numbers_verses or unannounced > 0.45 * len(explained) else MISCELLANY
+    headed = sum(run.lead is Lead.HEADING for run in runs)
+    prose = [line for line in book.lines if line.end - line.start > 130]
+    openings = Counter(word[0] for line in prose if (word := WORD.search(book.bare, line.start, line.end)))
+    return Profile(
+        genre=genre,
+        unit="poem" if genre == COMMENTARY else "section",
+        opening_formulas=tuple(word for word, _ in openings.most_common(5)),
+        has_base_text=genre == COMMENTARY,
+        numbers_verses=numbers_verses,
+        marks_poems=headed > len(runs) / 9,
+        is_punctuated=sum(text[line.end - 1] in ".:؟!" for line in prose) >= len(prose) / 3,
+    )

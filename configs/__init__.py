@@ -1,0 +1,1 @@
+"""Books, personas, prompts, prices and the sample; installed as `baligh_configs`."""
