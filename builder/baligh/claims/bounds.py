@@ -1,0 +1,78 @@
+"""Where an answer starts and ends, so that it is whole and stands alone."""
+
+import re
+
+from baligh.arabic.letters import WORD, cue, wordset
+from baligh.claims.scene import Scene, announces
+from baligh.sources.book import Span
+
+_CONNECTED = cue(
+    r"[وف](?=ال|«|(?:قول|يقول|يروى|روى|روي|معنى|إنما|انتصب|ارتفع|انجر|نصب|رفع|موضع|جواب|خبر|مفعول|فاعل|أصل|اشتقاق|أراد|يريد"
+    r"|يعني|يقال|يقولون|تقول|قال|قيل|مثل|نحو|شبه|كنى|استعار|خص|ذكر|كان|هذ|أشار|أما|تأويل|قد|في|تلخيص|بعض|هو |هي ))"
+)
+_POINTS_AT_NOTHING = cue(r"(?:هو|هي|هما|هم|ذلك|ذاك|كذلك|لأن\w*|لذلك|فيه|منه|به|له|ثم|بل|لكن\w*)\b")
+_CANNOT_END = wordset(
+    "من في عن إلى حتى إذا أن إن كأن لو لما لم ما قد ثم أو أم بل أي الذي التي كما لأن إلا بن ابن أبو قال قوله يقول يقال و قول مثل هو هي"
+)
+_PROMISES_MORE = cue(r"(?:وجهين|وجهان|معنيين|معنيان|قولان|وجوها|أحدهما)\b")
+_KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
+_CLAUSE_BREAK = re.compile(r"[.،؛؟!]")
+_BRACKETS = re.compile(r"[«»()\[\]{}]")
+_OPENERS = {"»": "«", ")": "(", "]": "[", "}": "{"}
+
+
+def unclosed(text: str) -> list[int]:
+    """The offsets of quotation marks and brackets that have no partner."""
+    waiting: list[re.Match[str]] = []
+    strays = []
+    for mark in _BRACKETS.finditer(text):
+        if mark[0] not in _OPENERS:
+            waiting.append(mark)
+        elif waiting and waiting[-1][0] == _OPENERS[mark[0]]:
+            waiting.pop()
+        else:
+            strays.append(mark.start())
+    return sorted(strays + [mark.start() for mark in waiting])
+
+
+def _without_announcement(scene: Scene, start: int, end: int) -> int:
+    """Drop a closing "as the poet said:" whose verse is not in the span."""
+    text = scene.text
+    while end > start:
+        end = start + len(text[start:end].rstrip(" ،؛-\n"))
+        line = text.rfind("\n", start, end) + 1
+        is_cut_off = text[end - 1] == ":" or (text[end : end + 1] in ("\n", "") and text[end - 1] not in ".؟!»}]")
+        if line in scene.verse_starts or not (is_cut_off and announces(text, max(start, line), end)):
+            break
+        breaks = [mark.end() for mark in _CLAUSE_BREAK.finditer(text, max(start, line, end - 120), end - 1)]
+        end = breaks[-1] if breaks else line - 1 if line > start and end - line < 120 else start
+    return end
+
+
+def tidy(scene: Scene, span: Span, keep_start: bool = False) -> Span | str:
+    """The span with better boundaries, or the reason why it has none."""
+    text = scene.text
+    start, end = span.start, _without_announcement(scene, *span)
+    if not keep_start and _CONNECTED.match(text, start, end):
+        start += 1
+    for stray in reversed(unclosed(text[start:end])):
+        at = start + stray
+        if not WORD.search(text, at, end):
+            end = at
+        elif not WORD.search(text, start, at):
+            start = at + 1
+        elif text[at] == "«" and (close := text.find("»", end, min(end + 40, scene.span.end))) >= 0:
+            end = close + 1
+    words = WORD.findall(text, max(start, end - 30), end)
+    if not words or (words[-1] in _CANNOT_END and text[end - 1] not in "».}" and text.rfind("\n", start, end) < 0):
+        return "cut_short"
+    if unclosed(text[start:end]):
+        return "unclosed_quotation"
+    promise = _PROMISES_MORE.search(text, start, end)
+    if promise and not _KEEPS_PROMISE.search(text, promise.end(), end):
+        return "cut_short"
+    return Span(start, end)
+
+
+def points_at_nothing(scene: Scene, span: Span) -> bool:
+    return bool(_POINTS_AT_NOTHING.match(scene.text, *span))

@@ -1,0 +1,103 @@
+"""The one gate through which every claim passes, whoever proposed it."""
+
+from collections.abc import Iterable
+
+from baligh.arabic.letters import inside_word
+from baligh.arabic.words import is_function_word, without_article
+from baligh.claims.bounds import points_at_nothing, tidy, unclosed
+from baligh.claims.claim import Claim, Refusal
+from baligh.claims.context import place_glosses
+from baligh.claims.scene import Scene
+from baligh.claims.stance import is_rejected, voice_at
+from baligh.sources.book import Span
+
+_LONGEST_ANSWER = 1600  # characters
+_FEWEST_WORDS = {"meaning": 5, "simile": 4, "background": 10, "variant": 2, "remark": 5, "syntax": 5}
+
+
+def _gloss_objection(scene: Scene, term: Span, definition: Span) -> str | None:
+    words, meaning = scene.words(*term), scene.words(*definition)
+    text = scene.text[slice(*definition)]
+    if not words or not meaning or any(mark in text for mark in ".\n؟") or unclosed(text):
+        return "not_a_definition"
+    if term.start >= definition.start or isinstance(tidy(scene, definition, keep_start=True), str):
+        return "cut_short"
+    if [*map(without_article, words)] == [*map(without_article, meaning)] or (
+        all(map(is_function_word, meaning)) and not all(map(is_function_word, words))
+    ):
+        return "not_a_definition"
+    return None
+
+
+def _objection(scene: Scene, claim: Claim) -> str | None:
+    """Why a claim cannot stand, if so. On the way it gets its final boundaries and its voice."""
+    spans = [span for span in (claim.statement, claim.term, claim.definition) if span]
+    if not all(scene.span.start <= span.start < span.end <= scene.span.end for span in spans):
+        return "outside_entry"
+    if any(inside_word(scene.text, span.end) for span in spans):
+        return "mid_word"
+    if claim.term and claim.definition:
+        if reason := _gloss_objection(scene, claim.term, claim.definition):
+            return reason
+    elif claim.kind == "gloss" or not claim.verses:
+        return "no_verse"
+    core = claim.definition.start if claim.definition else claim.statement.start + 1
+    voice = voice_at(scene, core if claim.definition else core + 1)
+    if is_rejected(scene, claim, voice):
+        return "rejected_by_author"
+    starts_on_term = claim.term is not None and claim.term.start == claim.statement.start
+    if claim.term and claim.term.start == claim.statement.start + 1 and scene.text[claim.statement.start] in "وف":
+        claim.statement, starts_on_term = Span(claim.term.start, claim.statement.end), True
+    statement = tidy(scene, claim.statement, keep_start=starts_on_term)
+    if claim.definition and (isinstance(statement, str) or statement.end < claim.definition.end):
+        statement = tidy(scene, Span(claim.statement.start, claim.definition.end), keep_start=starts_on_term)
+    if isinstance(statement, str):
+        return statement
+    if points_at_nothing(scene, statement) and not starts_on_term and claim.aspect != "parallel":
+        return "dangling_start"
+    if statement.end - statement.start > _LONGEST_ANSWER:
+        return "too_long"
+    said = len(scene.words(*statement)) - len(scene.words(*claim.term) if claim.term else ())
+    if said < _FEWEST_WORDS.get(claim.aspect, 1 if claim.definition else 2):
+        return "cut_short"
+    if claim.aspect == "parallel" and "\n" not in scene.text[slice(*statement)]:
+        return "cut_short"
+    claim.statement, claim.voice = statement, voice
+    return None
+
+
+def _repeats(claim: Claim, other: Claim) -> bool:
+    if claim.definition and other.definition:
+        return (
+            claim.definition.start < other.definition.end
+            and other.definition.start < claim.definition.end
+            and (claim.term is not None and other.term is not None and claim.term.end == other.term.end)
+        )
+    ours, theirs = claim.statement, other.statement
+    shared = min(ours.end, theirs.end) - max(ours.start, theirs.start)
+    if claim.definition or other.definition:  # a gloss inside a comment is its own fact, unless both open together
+        return (
+            abs(ours.start - theirs.start) < 8 and shared > 0 and {claim.aspect, other.aspect} & _SAME_AS_GLOSS != set()
+        )
+    return 2 * shared > min(ours.end - ours.start, theirs.end - theirs.start)
+
+
+_SAME_AS_GLOSS = {"phrase", "remark", "syntax"}
+
+
+def admit(scene: Scene, proposals: Iterable[Claim]) -> tuple[list[Claim], list[Refusal]]:
+    """Of two proposals for one fact, the first stands."""
+    by_sentence: dict[int, list[Claim]] = {}
+    admitted, refusals = [], []
+    for claim in proposals:
+        if reason := _objection(scene, claim):
+            refusals.append(Refusal(reason, claim.statement, claim.miner))
+            continue
+        touched = range(scene.index_at(claim.statement.start), scene.index_at(claim.statement.end - 1) + 1)
+        twin = next((other for at in touched for other in by_sentence.get(at, ()) if _repeats(claim, other)), None)
+        if twin is None:
+            admitted.append(claim)
+            for at in touched:
+                by_sentence.setdefault(at, []).append(claim)
+    admitted.sort(key=lambda claim: (claim.definition or claim.statement).start)
+    return admitted, refusals + place_glosses(scene, [claim for claim in admitted if claim.definition])

@@ -1,0 +1,27 @@
+"""Everything that an entry yields."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from baligh.claims.claim import Claim, Refusal
+from baligh.claims.commentary import Commentary, commentaries
+from baligh.claims.comments import propose_comments
+from baligh.claims.glosses import propose_glosses
+from baligh.claims.guards import admit
+from baligh.claims.scene import Scene
+
+
+@dataclass(frozen=True)
+class Mined:
+    scene: Scene
+    claims: list[Claim]
+    commentaries: list[Commentary]
+    refusals: list[Refusal]
+
+
+def mine(scene: Scene, from_model: Iterable[Claim] = ()) -> Mined:
+    """A model's proposals go first, so that where both find a fact, the one with a written question stands."""
+    claims, refusals = admit(scene, [*from_model, *propose_glosses(scene), *propose_comments(scene)])
+    found = list(commentaries(scene, claims))
+    refusals += [item for item in found if isinstance(item, Refusal)]
+    return Mined(scene, claims, [item for item in found if isinstance(item, Commentary)], refusals)

@@ -1,0 +1,172 @@
+"""An entry as miners and guards see it: sentences, each with the verses that it could be explaining."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from baligh.arabic.letters import WORD, cue
+from baligh.arabic.words import is_function_word, readings, stem, stems, without_article
+from baligh.sources.book import Book, Span
+from baligh.structure.layout import BASE, Entry, Layout
+from baligh.structure.lines import ANNOUNCES
+
+_NEW_TOPIC = "وقوله|وأما قوله|فأما قوله|ويروى|ومعنى البيت|والمعنى|المعنى:|[وف]?يقول:"
+_QUOTED = r"«[^»]{0,200}»|\{[^}]{0,200}\}|\.{2,}"
+_BREAK = cue(rf"{_QUOTED}|([.؟!]+[»\]]? |[،؛] (?={_NEW_TOPIC}|ف?يقول |وقال [^ :]+(?: [^ :]+){{0,3}}:)| (?=وقوله[: ]))")
+# Where there is no punctuation, only a formula shows that a new statement starts.
+_BARE_BREAK = cue(
+    rf"{_QUOTED}|([.؟!]+ |(?<!أن)(?<!كما)(?<!من)(?<!حيث)(?<!لا)(?<!كان)(?<!الذي)،? (?=(?:{_NEW_TOPIC}|يقول|وروى|ومن روى"
+    r"|ومثله|وهذا (?:كقول|من قول|مثل قول|منقول)\w*|وهو (?:من|منقول من) قول|و?قال (?:ابن|أبو|العروضي))(?: |(?<=:))))"
+)
+_LONGEST_SENTENCE = 2500
+_EARLIER_VERSES = 40
+
+
+@dataclass(slots=True)
+class Sentence:
+    start: int
+    stop: int  # where its prose ends
+    end: int  # where the verses that it cites end
+    line: int
+    group: tuple[int, ...]  # the base verses last set out
+    cited: tuple[int, ...]  # the verses cited since then, the latest run only
+    opens_paragraph: bool
+    opens_commentary: bool  # it is the first after its base verses
+
+
+class VerseWords:
+    def __init__(self, text: str, start: int, end: int) -> None:
+        found = list(WORD.finditer(text, start, end))
+        self.spans = [word.span() for word in found]
+        self.words = [word[0] for word in found]
+        self.stems = stems(text[start:end])
+        first, _, second = text[start:end].partition(" ... ")
+        self.stems |= stems(first.rpartition(" ")[2] + second.partition(" ")[0])  # a word shared by both halves
+        self.span = Span(found[0].start(), found[-1].end()) if found else Span(start, end)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        places = {reading: at for at, word in enumerate(self.words) for reading in readings(word)}
+        return places | {word: at for at, word in reversed(list(enumerate(self.words)))}
+
+    def match(self, words: Sequence[str]) -> tuple[int, int]:
+        """Where the longest opening stretch of `words` stands in the verse, and its length."""
+        best = (0, 0)
+        first = self.places.get(words[0], self.places.get(without_article(words[0])))
+        starts = [at for at, word in enumerate(self.words) if word == words[0] or at == first]
+        for start in starts:
+            length = 1
+            for ours, theirs in zip(self.words[start + 1 :], words[1:], strict=False):
+                if ours != theirs and (len(theirs) < 4 or ours[0] != theirs[0] or stem(ours) != stem(theirs)):
+                    break
+                length += 1
+            if length > best[1]:
+                best = (start, length)
+        return best
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """Words of the prose, found in a verse."""
+
+    line: int
+    words: int
+    in_verse: Span
+
+
+class Scene:
+    def __init__(self, book: Book, layout: Layout, entry: Entry) -> None:
+        self.book, self.layout, self.entry, self.text = book, layout, entry, book.plain
+        lines = range(entry.first_line, entry.end_line)
+        self.span = Span(book.lines[lines[0]].start, book.lines[lines[-1]].end)
+        self.verses = {at: VerseWords(self.text, *book.lines[at][:2]) for at in lines if at in layout.verses}
+        self.verse_starts = {book.lines[at].start for at in self.verses if at}
+        self.base_lines = [at for at in self.verses if layout.verses[at].role == BASE]
+        self.sentences = [] if entry.is_editorial else list(self._sentences())
+        self._starts = [sentence.start for sentence in self.sentences]
+
+    def _cuts(self, start: int, end: int) -> Iterator[Span]:
+        is_bare = not self.layout.profile.is_punctuated or self.text.count("،", start, end) < (end - start) // 300
+        for mark in (_BARE_BREAK if is_bare else _BREAK).finditer(self.text, start, end):
+            if mark[1] and mark.start() > start:
+                yield Span(start, mark.start() + len(mark[1].rstrip(" ،؛")))
+                start = mark.end()
+        while end - start > _LONGEST_SENTENCE:  # too long to be an answer; cut only to bound the work on it
+            cut = max(self.text.rfind(" ", start, start + _LONGEST_SENTENCE), start + _LONGEST_SENTENCE // 2)
+            yield Span(start, cut)
+            start = cut + 1
+        if start < end:
+            yield Span(start, end)
+
+    def _sentences(self) -> Iterator[Sentence]:
+        lines, verses = self.book.lines, self.layout.verses
+        group: list[int] = []
+        cited: list[int] = []
+        last: Sentence | None = None
+        is_first = False
+        for at in range(self.entry.first_line, self.entry.end_line):
+            if lines[at].heading:
+                group, cited, last = [], [], None
+            elif at in verses and verses[at].role == BASE:
+                group = group if group[-1:] == [at - 1] else []
+                group.append(at)
+                cited, last, is_first = [], None, True
+            elif at in verses:
+                cited = cited if cited[-1:] == [at - 1] else []
+                cited.append(at)
+                is_first = False
+                if last and verses[at].run == last.line + 1 and announces(self.text, last.start, last.stop):
+                    last.end = lines[at].end
+            else:
+                shared = tuple(group), tuple(cited)
+                for start, end in self._cuts(*lines[at][:2]):
+                    last = Sentence(start, end, end, at, *shared, start == lines[at].start, is_first)
+                    is_first = False
+                    yield last
+
+    def index_at(self, offset: int) -> int:
+        return max(bisect_right(self._starts, offset) - 1, 0)
+
+    def following(self, index: int) -> Sentence | None:
+        """The next sentence, unless a base verse or a heading comes first."""
+        after = self.sentences[index + 1] if index + 1 < len(self.sentences) else None
+        return after if after and after.start <= self.sentences[index].end + 2 else None
+
+    def candidates(self, sentence: Sentence, reach_back: bool = False) -> list[int]:
+        """The verses that a sentence could be about, likeliest first."""
+        lines = [*sentence.group, *sentence.cited]
+        if reach_back:
+            known = bisect_right(self.base_lines, sentence.line)
+            lines += reversed(self.base_lines[max(0, known - _EARLIER_VERSES) : known])
+        return lines
+
+    def anchor(self, words: Sequence[str], lines: Sequence[int]) -> Anchor | None:
+        """The verse that holds the longest opening stretch of `words`."""
+        best = None
+        for line in lines if words else ():
+            verse = self.verses[line]
+            if words[0] in verse.places or without_article(words[0]) in verse.places:
+                start, length = verse.match(words)
+                if best is None or length > best.words:
+                    best = Anchor(line, length, Span(verse.spans[start][0], verse.spans[start + length - 1][1]))
+        return best
+
+    def echoes(self, word: str, lines: Sequence[int]) -> bool:
+        """Whether some form of the word is in one of the verses."""
+        return not is_function_word(word) and any(stem(word) in self.verses[line].stems for line in lines)
+
+    def words(self, start: int, end: int) -> list[str]:
+        return WORD.findall(self.text, start, end)
+
+    def find(self, quotation: str, start: int, end: int) -> Span | None:
+        """Plain words in the entry, at word boundaries, whatever stands between them."""
+        words = WORD.findall(quotation)
+        pattern = r"(?<![ء-ي])[وف]??(" + r"[^ء-ي]+".join(words).replace("ة", "[ةه]") + r")(?![ء-ي])"
+        found = re.compile(pattern).search(self.text, start, end) if words else None
+        return Span(*found.span(1)) if found else None
+
+
+def announces(text: str, start: int, end: int) -> bool:
+    return bool(ANNOUNCES.search(text, max(start, end - 70), end))

@@ -1,0 +1,1 @@
+"""One view of the admitted claims for each task."""

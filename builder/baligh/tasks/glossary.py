@@ -1,0 +1,78 @@
+"""What a whole book says of each word: its senses, and the definitions that could be turned round."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from baligh.arabic.words import stem, stems, without_article
+from baligh.claims.claim import Claim
+from baligh.claims.mining import Mined
+
+MIN_REVERSE = 12  # characters
+_MOST_OTHER_SENSES = 3
+_COMMON_STEM = 200  # definitions; a stem in more than this many says nothing about likeness
+
+
+@dataclass(slots=True)
+class Sense:
+    headword: str
+    wording: tuple[str, ...]
+    stems: set[str]
+    text: str
+    first: Claim  # where the book first gives it
+
+
+class Glossary:
+    def __init__(self, entries: Sequence[Mined]) -> None:
+        self._senses: dict[str, dict[tuple[str, ...], Sense]] = defaultdict(dict)
+        self._of_claim: dict[int, Sense] = {}
+        for mined in entries:
+            scene = mined.scene
+            for claim in mined.claims:
+                if claim.term and claim.definition:
+                    headword = without_article(" ".join(scene.words(*claim.term)))
+                    wording = tuple(map(without_article, scene.words(*claim.definition)))
+                    roots, text = stems(scene.text[slice(*claim.definition)]), scene.book.slice(*claim.definition)
+                    sense = self._senses[headword].setdefault(wording, Sense(headword, wording, roots, text, claim))
+                    self._of_claim[id(claim)] = sense
+        self._by_wording: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        self._by_stem: dict[str, list[Sense]] = defaultdict(list)
+        for senses in self._senses.values():
+            for sense in senses.values():
+                self._by_wording[sense.wording].add(sense.headword)
+                for root in sense.stems:
+                    self._by_stem[root].append(sense)
+
+    def is_first(self, claim: Claim) -> bool:
+        return self._of_claim[id(claim)].first is claim
+
+    def has_rivals(self, claim: Claim) -> bool:
+        return len(self._senses[self._of_claim[id(claim)].headword]) > 1
+
+    def other_senses(self, claim: Claim) -> list[str] | None:
+        """The word's other definitions, or None if naming them would not single this one out."""
+        own = self._of_claim[id(claim)]
+        rivals = [s for s in self._senses[own.headword].values() if s is not own and not s.first.is_bound]
+        alike = [sense for sense in rivals if sense.stems & own.stems]
+        others = [sense.text for sense in rivals if not sense.stems & own.stems]
+        is_reworded = any(sense.first.statement.start < claim.statement.start for sense in alike)
+        return None if is_reworded or len(others) > _MOST_OTHER_SENSES else others
+
+    def reverse_objection(self, claim: Claim) -> str | None:
+        sense = self._of_claim[id(claim)]
+        if len(" ".join(sense.wording)) < MIN_REVERSE - 2 or len(sense.text) < MIN_REVERSE:
+            return "reverse_too_short"
+        if not sense.stems.isdisjoint(map(stem, sense.headword.split())):
+            return "reverse_gives_answer"
+        words, size = sense.wording, len(sense.wording)
+        parts = (words[start:end] for start in range(size) for end in range(start + 1, size + 1))
+        if any(self._by_wording.get(part, set()) - {sense.headword} for part in parts):
+            return "reverse_not_unique"
+        postings = (self._by_stem[root] for root in sense.stems)
+        others = {id(other): other for found in postings if len(found) < _COMMON_STEM for other in found}
+        shared = Counter({key: len(other.stems & sense.stems) for key, other in others.items()})
+        for key, count in shared.items():
+            is_near = count == len(sense.stems) or count >= 0.6 * len(others[key].stems | sense.stems)
+            if is_near and others[key].headword != sense.headword:
+                return "reverse_not_unique"
+        return None

@@ -1,0 +1,115 @@
+"""Records, and answers put together from spans of the book."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from baligh.arabic.letters import WORD, plain
+from baligh.choice import stable_hash
+from baligh.claims.claim import RULES, Claim, Refusal
+from baligh.claims.scene import Scene
+from baligh.resources import settings
+from baligh.sources.book import Span
+from baligh.structure.layout import Entry
+
+Record = dict[str, Any]
+Part = Span | str  # the book's words, or a heading or mark between them
+SPLITS = ("train", "validation", "test")
+TASKS = ("qa", "sharh", "sharh_kamil", "hiwar", "gloss", "gloss_context", "gloss_reverse", "tahwil")
+META_TYPES = {
+    "book": "string", "book_slug": "string", "entry_id": "string", "source": "string", "miner": "string",
+    "poet": "string", "persona": "string", "register": "string", "variant": "string", "dialect": "string",
+    "passage_id": "string", "granularity": "string", "repair_distance": "int32", "similarity_to_target": "float64",
+    "self_contained": "bool", "fidelity": "float64", "missing_words": "strings", "term": "string",
+    "definition": "string", "fact_kind": "string", "said_by": "string", "volume": "int32", "page": "int32",
+    "source_line": "int32", "spans": "spans", "context_span": "span", "template": "string", "verdicts": "strings",
+}  # fmt: skip
+_EMPTY_META = dict.fromkeys(META_TYPES)
+
+
+def split_of(entry: Entry) -> str:
+    bucket = stable_hash(entry.split_key) % 20
+    return SPLITS[max(bucket - 17, 0)]
+
+
+def fidelity(answer: str, entry_words: set[str]) -> tuple[float, list[str]]:
+    """The share of an answer's words that are in its entry, and those that are not. Fixed headings do not count."""
+    headings = {f"{heading}:" for heading in settings("questions")["headings"].values()}
+    words = WORD.findall(plain("\n".join(line for line in answer.split("\n") if line not in headings)))
+    missing = [word for word in words if word not in entry_words and entry_words.isdisjoint(_joined(word))]
+    return (round(1 - len(missing) / len(words), 4) if words else 0.0), missing
+
+
+def _joined(word: str) -> tuple[str, ...]:
+    """The word with a particle that an answer may have dropped."""
+    return "و" + word, "ف" + word, "ب" + word
+
+
+def with_voice(claim: Claim, parts: Sequence[Part]) -> list[Part]:
+    """A quoted view keeps its speaker."""
+    first = next(part for part in parts if isinstance(part, Span))
+    if claim.voice is None or first.start <= claim.voice.cue.start < first.end:
+        return list(parts)
+    return [claim.voice.cue, ": ", *parts]
+
+
+def statement(scene: Scene, claim: Claim) -> list[Part]:
+    text, span = scene.text, claim.statement
+    is_closed = text[span.end - 1] in ".؟!" or text.rfind("\n", *span) + 1 in scene.verse_starts
+    return with_voice(claim, [span] if is_closed else [span, "."])
+
+
+def said_by(scene: Scene, claims: Iterable[Claim]) -> str | None:
+    names = (scene.book.slice(*claim.voice.name) for claim in claims if claim.voice and claim.voice.name)
+    return "، ".join(dict.fromkeys(names)) or None
+
+
+@dataclass
+class Sheet:
+    """The records of one entry."""
+
+    scene: Scene
+    records: list[Record] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    _counts: Counter[str] = field(default_factory=Counter)
+
+    def add(
+        self, task: str, turns: Sequence[tuple[str, Sequence[Part]]], lines: Sequence[int] = (), **meta: Any
+    ) -> None:
+        """`turns` pairs each question with its answer, and `lines` are the verses that the first question quotes."""
+        book, entry = self.scene.book, self.scene.entry
+        messages = [{"role": "system", "content": settings("questions")["system"][task]}]
+        spans: list[Span] = []
+        for question, parts in turns:
+            answer = "".join([part if isinstance(part, str) else book.slice(*part) for part in parts])
+            messages += [{"role": "user", "content": question}, {"role": "assistant", "content": answer}]
+            spans += [part for part in parts if not isinstance(part, str)]
+        meta.setdefault("source", "mined")
+        label = meta["source"] if task == "sharh" else task
+        place = book.place(spans[0].start)
+        self.records.append({
+            "id": f"{entry.id}-{label}-{self._counts[label]:02d}",
+            "task": task,
+            "split": split_of(entry),
+            "book_slug": book.config.slug,
+            "messages": messages,
+            "meta": {
+                **_EMPTY_META,
+                "book": book.config.title or book.config.slug,
+                "book_slug": book.config.slug,
+                "entry_id": entry.id,
+                "miner": RULES,
+                "poet": entry.poet,
+                # Every part is a span of the entry or a fixed heading. Validation scores it again, word by word.
+                "fidelity": 1.0,
+                "missing_words": [],
+                "volume": place.volume,
+                "page": place.page,
+                "source_line": place.source_line,
+                "spans": [book.text_span(*span) for span in spans],
+                "context_span": book.text_span(book.lines[lines[0]].start, book.lines[lines[-1]].end) if lines else None,
+                **meta,
+            },
+        })  # fmt: skip
+        self._counts[label] += 1

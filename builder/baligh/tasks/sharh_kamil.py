@@ -1,0 +1,30 @@
+"""`sharh_kamil`: several claims on a verse, under fixed headings."""
+
+from baligh.claims.claim import RULES
+from baligh.resources import settings
+from baligh.tasks.asking import from_templates, key_of, quoting
+from baligh.tasks.facts import Topic, answer
+from baligh.tasks.record import Part, Sheet, said_by
+
+
+def add_full_commentary(sheet: Sheet, topic: Topic) -> None:
+    scene, headings = sheet.scene, settings("questions")["headings"]
+    claims = [claim for fact in topic.facts for claim in fact]
+    used = {headings[claim.kind] for claim in claims}
+    if len(used) < 2:
+        return
+    parts: list[Part] = []
+    for heading in dict.fromkeys(headings.values()):
+        if heading in used:
+            under = [claim for claim in claims if headings[claim.kind] == heading]
+            parts += ["\n\n" * bool(parts) + f"{heading}:\n", *answer(scene, under)]
+    asked = from_templates("sharh_kamil", key_of(scene, claims[0]), **quoting(scene, topic.lines))
+    sheet.add(
+        "sharh_kamil",
+        [(asked.text, parts)],
+        topic.lines,
+        source="composed",
+        miner=next((claim.miner for claim in claims if claim.miner != RULES), RULES),
+        said_by=said_by(scene, claims),
+        template=asked.template,
+    )
