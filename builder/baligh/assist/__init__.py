@@ -1,0 +1,1 @@
+"""The stages in which a model reads a book."""
