@@ -1,0 +1,182 @@
+"""Balīgh: instruction-tuning data from classical Arabic philology. docs/api.md describes each function.
+
+Imports are made where they are needed, so that `import baligh_hamasa` is instant.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from baligh.errors import BalighError, file_errors
+
+if TYPE_CHECKING:
+    from datasets import Dataset, DatasetDict
+
+    from baligh.arabic.prosody.scan import Scansion
+    from baligh.models.session import ModelOptions
+    from baligh.pipeline import Build
+    from baligh.release.builder_class import BalighHamasa
+    from baligh.release.publish import Publication
+    from baligh.release.tally import Validation
+
+__all__ = ["BalighError", "BalighHamasa", "build", "load", "mix", "poems", "publish", "scan", "scan_many", "validate"]
+
+DEFAULT_RELEASE = "baligh-hamasa"
+_Names = str | Sequence[str] | None
+
+
+def _model(model: str | None, cache_dir: str | Path | None, options: dict[str, Any]) -> ModelOptions | None:
+    if model is None:
+        if given := [name for name in options if name not in ("budget", "yes", "approve")]:
+            raise BalighError(f"--{given[0].replace('_', '-')} has no effect without a model. Add --model.")
+        return None
+    from baligh.models.session import ModelOptions
+    from baligh.sources.files import cache_folder
+
+    paths = {name: Path(options[name]) for name in ("export_requests", "import_answers") if options.get(name)}
+    return ModelOptions(model, cache_folder(cache_dir), **{**options, **paths})
+
+
+@file_errors()
+def build(
+    books: str | Path | Iterable[str | Path] | None = None,
+    *,
+    books_dir: str | Path | None = None,
+    out: str | Path = DEFAULT_RELEASE,
+    all_books: bool = False,
+    remove: Sequence[str] = (),
+    model: str | None = None,
+    cache_dir: str | Path | None = None,
+    limit: int | None = None,
+    dry_run: bool = False,
+    workers: int | None = None,
+    dask: str | None = None,
+    **model_options: Any,
+) -> Build:
+    """Build books into a release, keeping the other books that it has."""
+    from baligh.pipeline import build_books
+    from baligh.sources.config import DEFAULT_BOOKS, catalogue
+    from baligh.sources.files import cache_folder
+
+    chosen = [books] if isinstance(books, str | Path) else list(books or ())
+    if all_books:
+        chosen += [slug for slug, config in catalogue().items() if not config.model_written]
+    return build_books(
+        chosen or ([] if remove else DEFAULT_BOOKS),
+        Path(out).expanduser(),
+        Path(books_dir).expanduser().resolve() if books_dir else None,
+        cache_folder(cache_dir),
+        _model(model, cache_dir, model_options),
+        limit,
+        dry_run,
+        remove,
+        workers,
+        dask,
+    )
+
+
+@file_errors()
+def poems(
+    table: str | Path,
+    *,
+    out: str | Path = DEFAULT_RELEASE,
+    max_bayts: int = 20,
+    min_meter_rows: int = 500,
+    max_tokens: int = 2048,
+    tokenizer: str | Path | None = None,
+    licence: str | None = None,
+    credit: str | None = None,
+    model: str | None = None,
+    cache_dir: str | Path | None = None,
+    limit: int | None = None,
+    dry_run: bool = False,
+    **model_options: Any,
+) -> Build:
+    """Build the `poems` config from a table, a Hub dataset, or the base poems of a release."""
+    from baligh.pipeline import Build
+    from baligh.poems.build import Settings, build_poems
+
+    settings = Settings(max_bayts, min_meter_rows, max_tokens, tokenizer and str(tokenizer), licence, credit, limit)
+    path = Path(out).expanduser()
+    manifest, estimate = build_poems(
+        str(table), path.resolve(), settings, _model(model, cache_dir, model_options), dry_run
+    )
+    return Build(path, manifest, estimate=estimate)
+
+
+@file_errors()
+def validate(release: str | Path = DEFAULT_RELEASE, *, revision: str | None = None) -> Validation:
+    """Check a release, in a folder or on the Hub. See `.ok` and `.failures`."""
+    from baligh.release import validate as checking
+    from baligh.release.location import whole_release
+
+    with whole_release(release, revision) as folder:
+        return checking.validate(folder)
+
+
+@file_errors()
+def publish(
+    release: str | Path,
+    repo_id: str,
+    *,
+    dry_run: bool = False,
+    public: bool = False,
+    tag: str | None = None,
+    create_pr: bool = False,
+    remove_books: bool = False,
+    overwrite: bool = False,
+    token: str | None = None,
+    show: Any = None,
+) -> Publication:
+    """Validate a release and push it to the Hub in one commit. `show` is called with the plan before anything is sent."""
+    from baligh.release import publish as publishing
+
+    choices = publishing.Choices(dry_run, public, tag, create_pr, remove_books, overwrite)
+    return publishing.publish(Path(release).expanduser().resolve(), repo_id, choices, token, show)
+
+
+@file_errors()
+def load(
+    config: str = "all",
+    *,
+    release: str | Path = DEFAULT_RELEASE,
+    split: str | None = None,
+    books: _Names = None,
+    tasks: _Names = None,
+    personas: _Names = None,
+    min_fidelity: float | None = None,
+    revision: str | None = None,
+) -> DatasetDict | Dataset:
+    """Load a config from a folder or the Hub, reading only the shards and rows that pass the filters."""
+    from baligh.release import loading
+
+    return loading.load(release, revision, config, split, books, tasks, personas, min_fidelity)
+
+
+def mix(records: Dataset, weights: Mapping[str, float] | None = None, *, seed: int = 0) -> Dataset:
+    """Resample and shuffle: a task with weight 0.25 keeps a quarter of its records, and one with 2 has each twice."""
+    from baligh.release import loading
+
+    return loading.mix(records, weights, seed)
+
+
+def scan(hemistichs: str | Sequence[str]) -> Scansion:
+    """The `.meter`, `.form`, `.rhyme` and `.confidence` of a poem, vocalised or bare."""
+    return next(scan_many([hemistichs]))
+
+
+def scan_many(poems: Iterable[str | Sequence[str]]) -> Iterator[Scansion]:
+    """`scan` for each poem, in batches, which is far faster."""
+    from baligh.arabic.prosody import scan as scanning
+
+    return scanning.scan_many(poems)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "BalighHamasa":
+        from baligh.release.builder_class import BalighHamasa
+
+        return BalighHamasa
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,218 @@
+"""The `baligh` command. Work is imported inside each command, so that `--help` answers at once."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import baligh_hamasa as api
+from baligh.errors import BalighError, file_errors
+
+app = typer.Typer(
+    help="Instruction-tuning data from classical Arabic philology.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Out = Annotated[Path, Option(help="The release folder.")]
+BooksDir = Annotated[Path | None, Option(help="Where the catalogue's files are. Without it, they are downloaded.")]
+Model = Annotated[str | None, Option(help="gemini:NAME or openai:NAME. Without it, no request is made.")]
+BaseUrl = Annotated[str | None, Option(help="The model server's address.")]
+CacheDir = Annotated[Path | None, Option(help="Where paid answers and downloaded books are kept.")]
+Budget = Annotated[float | None, Option(min=0, help="The most that this run may spend, in US dollars.")]
+Price = Annotated[tuple[float, float] | None, Option(help="Dollars per million input and output tokens.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Accept the estimated cost.")]
+Limit = Annotated[int | None, Option(min=1, help="Try only this many entries of each book, or this many poems.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show what would be sent, and stop.")]
+Batch = Annotated[bool, Option("--batch", help="Use Gemini's Batch API, at half the price.")]
+Export = Annotated[Path | None, Option(help="Write unanswered requests to this JSON Lines file, and send nothing.")]
+Import = Annotated[Path | None, Option(help="First store the answers in this JSON Lines file.")]
+AskAgain = Annotated[bool, Option("--ask-again", help="Pay again for requests whose stored replies are unusable.")]
+Concurrency = Annotated[int | None, Option(min=1, help="The most requests in flight (256).")]
+Timeout = Annotated[float | None, Option(min=0.01, help="Seconds to wait for one reply (600).")]
+Release = Annotated[Path, Argument(help="A release folder.")]
+_RELEASE = Path(api.DEFAULT_RELEASE)
+
+
+def _approve(estimate: Any, needs_yes: bool) -> bool:
+    from baligh import reports
+
+    reports.estimate(estimate)
+    return not needs_yes or (sys.stdin.isatty() and typer.confirm("Go on?"))
+
+
+def _run(build: Any, arguments: dict[str, Any]) -> None:
+    """Call a building function with the options that were given, and report."""
+    from baligh import reports
+
+    try:
+        reports.build(
+            build(approve=_approve, **{k: v for k, v in arguments.items() if v is not None and v is not False})
+        )
+    except BalighError as error:
+        if hasattr(error, "build"):
+            reports.build(error.build)
+        raise
+
+
+@app.command()
+def build(
+    books: Annotated[
+        list[str] | None, Argument(help="Slugs, text files or configs. Default: hamasa and kamil.")
+    ] = None,
+    all_books: Annotated[bool, Option("--all", help="Every book in the catalogue.")] = False,
+    books_dir: BooksDir = None,
+    out: Out = _RELEASE,
+    remove: Annotated[list[str] | None, Option(help="Take this book out of the release.")] = None,
+    workers: Annotated[int | None, Option(min=1, help="Books worked on at once. Default: one a core.")] = None,
+    dask: Annotated[str | None, Option(help="A Dask scheduler's address; its workers must see the same files.")] = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    cache_dir: CacheDir = None,
+    budget: Budget = None,
+    price: Price = None,
+    yes: Yes = False,
+    limit: Limit = None,
+    dry_run: DryRun = False,
+    batch: Batch = False,
+    export_requests: Export = None,
+    import_answers: Import = None,
+    ask_again: AskAgain = False,
+    concurrency: Concurrency = None,
+    timeout: Timeout = None,
+) -> None:
+    """Build books into a release. Its other books are kept."""
+    _run(api.build, locals())
+
+
+@app.command()
+def poems(
+    table: Annotated[str, Argument(help="A Parquet, JSON Lines or CSV file, a Hub dataset, or a release.")],
+    out: Out = _RELEASE,
+    max_bayts: Annotated[int, Option(min=1, help="Longer poems are left out.")] = 20,
+    min_meter_rows: Annotated[int, Option(min=0, help="Meters with fewer rows are left out.")] = 500,
+    max_tokens: Annotated[int, Option(min=1, help="Longer rows are left out; needs --tokenizer.")] = 2048,
+    tokenizer: Annotated[str | None, Option(help="A Hub name, a folder or a tokenizer.json.")] = None,
+    licence: Annotated[str | None, Option(help="The table's licence, as the Hub names it.")] = None,
+    credit: Annotated[str | None, Option(help="Whom the card should credit for the table.")] = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    cache_dir: CacheDir = None,
+    budget: Budget = None,
+    price: Price = None,
+    yes: Yes = False,
+    limit: Limit = None,
+    dry_run: DryRun = False,
+    batch: Batch = False,
+    export_requests: Export = None,
+    import_answers: Import = None,
+    ask_again: AskAgain = False,
+    concurrency: Concurrency = None,
+    timeout: Timeout = None,
+) -> None:
+    """Build the poems config, alone or beside a release's books."""
+    _run(api.poems, locals())
+
+
+@app.command()
+def validate(
+    release: Annotated[str, Argument(help="A release folder, or a Hub id.")] = api.DEFAULT_RELEASE,
+    revision: Annotated[str | None, Option(help="A tag, branch or commit on the Hub.")] = None,
+) -> None:
+    """Check a release against its books."""
+    from baligh import reports
+
+    result = api.validate(release, revision=revision)
+    reports.validation(result)
+    raise typer.Exit(0 if result.ok else 1)
+
+
+@app.command()
+def publish(
+    release: Release,
+    repo_id: Annotated[str, Argument(help="owner/name on the Hub.")],
+    dry_run: DryRun = False,
+    public: Annotated[bool, Option("--public", help="Make a new repository public.")] = False,
+    tag: Annotated[str | None, Option(help="Tag the commit.")] = None,
+    create_pr: Annotated[bool, Option("--create-pr", help="Open a pull request.")] = False,
+    remove_books: Annotated[bool, Option("--remove-books", help="Allow removing books from the Hub's copy.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Allow writing to a dataset that Balīgh did not make.")
+    ] = False,
+) -> None:
+    """Push a release to the Hub in one commit."""
+    options = dict(locals())
+    from baligh import reports
+
+    done = api.publish(**options, show=reports.plan)
+    reports.say(f"Published and verified: {done.url or done.commit}" if done.commit else "Nothing was sent.")
+
+
+@app.command()
+def review(
+    release: Release = _RELEASE,
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
+    reviewer: Annotated[str, Option(help="Who is judging. The card prints this beside an audit.")] = "unnamed",
+) -> None:
+    """Read records beside their pages, and accept or reject them."""
+    from baligh.review.server import serve
+
+    serve(
+        release.resolve(), port, reviewer, lambda url: print(f"Reviewing {release} at {url} (Ctrl-C stops)", flush=True)
+    )
+
+
+@app.command()
+def scan(
+    hemistichs: Annotated[list[str] | None, Argument(help="Without any, a poem is read from standard input.")] = None,
+) -> None:
+    """Give a poem's meter, form and rhyme."""
+    found = api.scan(hemistichs or sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    print("\n".join(f"{name}: {'none' if value is None else value}" for name, value in vars(found).items()))
+
+
+@app.command()
+def books() -> None:
+    """List the catalogue."""
+    from baligh import reports
+    from baligh.sources.config import catalogue
+
+    rows = [
+        (slug, c.title, c.author, "model-written sample" if c.model_written else f"d. {c.died_ah} AH")
+        for slug, c in catalogue().items()
+    ]
+    reports.table(("Slug", "Title", "Author", ""), rows)
+
+
+@app.command()
+def inspect(
+    book: Annotated[str, Argument(help="A slug, a text file or a config.")],
+    books_dir: BooksDir = None,
+    cache_dir: CacheDir = None,
+    entries: Annotated[int, Option(min=0, help="How many entries to list.")] = 10,
+) -> None:
+    """Show what Balīgh understands of a book, and write nothing."""
+    from baligh import reports
+    from baligh.bookwork import work_through
+    from baligh.sources.config import resolve
+    from baligh.sources.files import cache_folder, fetch
+    from baligh.sources.read import read_book
+
+    config = resolve(book)
+    path = fetch(config, books_dir, cache_folder(cache_dir))[0] if config.source.file else None
+    reports.inspection(work_through(read_book(config, path)), entries)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the scanner's matrices are too small to gain from threads
+    os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
+    try:
+        with file_errors():
+            app()
+    except BalighError as error:
+        sys.exit("baligh: " + "".join(char if char.isprintable() else " " for char in str(error)))

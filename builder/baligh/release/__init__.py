@@ -1,0 +1,1 @@
+"""The folder that users load: writing, checking and publishing it."""

@@ -1,0 +1,40 @@
+"""books/<slug>/: what a release keeps of a book, so that it can be checked and reviewed with nothing else."""
+
+from bisect import bisect_right
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from baligh.release import jsonl
+
+TEXT, ENTRIES, REPAIRS, PLACES = "text.txt", "entries.jsonl", "repairs.jsonl", "places.jsonl"
+REFUSALS, WITHHELD = "refusals.jsonl", "withheld.jsonl"
+NAMES = (TEXT, ENTRIES, REPAIRS, PLACES, REFUSALS, WITHHELD)
+
+
+class BookFiles:
+    def __init__(self, release: Path, slug: str) -> None:
+        self.slug, self.folder = slug, release / "books" / slug
+
+    def rows(self, name: str) -> list[Any]:
+        return jsonl.read(self.folder / name)
+
+    @cached_property
+    def text(self) -> str:
+        return (self.folder / TEXT).read_bytes().decode()
+
+    @cached_property
+    def entries(self) -> dict[str, dict[str, Any]]:
+        return {entry["id"]: entry for entry in self.rows(ENTRIES)}
+
+    @cached_property
+    def places(self) -> list[list[Any]]:
+        """Start, source line, volume and page."""
+        return self.rows(PLACES)
+
+    @cached_property
+    def _place_starts(self) -> list[int]:
+        return [place[0] for place in self.places]
+
+    def place_index(self, offset: int) -> int:
+        return bisect_right(self._place_starts, offset) - 1

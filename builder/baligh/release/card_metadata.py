@@ -1,0 +1,64 @@
+"""The card's YAML header, from which `datasets` and the Hub learn the configs."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from baligh.release import manifest
+from baligh.release.manifest import Manifest
+
+_BY_STRICTNESS = ("cc0-1.0", "cc-by-4.0", "cc-by-nc-4.0", "cc-by-nc-sa-4.0")
+_SIZES = ((10**3, "n<1K"), (10**4, "1K<n<10K"), (10**5, "10K<n<100K"), (10**6, "100K<n<1M"), (10**7, "1M<n<10M"))
+
+
+def combined_licence(licences: Iterable[str]) -> str:
+    distinct = {licence.lower() for licence in licences}
+    if len(distinct) == 1:
+        return distinct.pop()
+    return max(distinct, key=_BY_STRICTNESS.index) if distinct.issubset(_BY_STRICTNESS) else "other"
+
+
+def _feature(kind: pa.DataType) -> dict[str, Any]:
+    if pa.types.is_struct(kind):
+        return {"struct": _features(kind)}
+    if pa.types.is_list(kind):
+        inner = _feature(kind.value_type)
+        return {"list": inner.get("dtype") or inner.get("struct") or inner}
+    return {"dtype": {"double": "float64", "float": "float32", "date32[day]": "date32"}.get(str(kind), str(kind))}
+
+
+def _features(fields: Iterable[pa.Field]) -> list[dict[str, Any]]:
+    return [{"name": field.name, **_feature(field.type)} for field in fields]
+
+
+def metadata(release: Path, listed: Manifest) -> dict[str, Any]:
+    configs, infos = [], []
+    for name, splits in manifest.configs(listed).items():
+        files = [{"split": split, "path": [shard["path"] for shard in shards]} for split, shards in splits.items()]
+        shards = [shard for part in splits.values() for shard in part]
+        configs.append({"config_name": name, "data_files": files, **({} if configs else {"default": True})})
+        infos.append({
+            "config_name": name,
+            "features": _features(pq.read_schema(release / shards[0]["path"])),
+            "splits": [
+                {"name": split, "num_bytes": sum(s["bytes"] for s in part), "num_examples": sum(s["rows"] for s in part)}
+                for split, part in splits.items()
+            ],
+            "download_size": sum((release / shard["path"]).stat().st_size for shard in shards),
+            "dataset_size": sum(shard["bytes"] for shard in shards),
+        })  # fmt: skip
+    rows = sum(shard["rows"] for shard in listed["shards"] if shard["task"] != manifest.VERSES)
+    sources = [*listed["books"].values(), *filter(None, [listed["poems"]])]
+    return {
+        "pretty_name": "Balīgh",
+        "language": ["ar"],
+        "license": combined_licence(source["licence"] for source in sources),
+        "task_categories": ["text-generation", *["question-answering"] * bool(listed["books"])],
+        "size_categories": [next((label for top, label in _SIZES if rows < top), "10M<n<100M")],
+        "tags": ["arabic", "classical-arabic", "poetry", "instruction-tuning"],
+        "configs": configs,
+        "dataset_info": infos,
+    }

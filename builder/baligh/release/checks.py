@@ -1,0 +1,281 @@
+"""Checks on one book's shards, read from disk and held against the book's text."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from baligh.arabic.letters import MARKS, WORD, inside_word, plain
+from baligh.arabic.verse import SEPARATOR
+from baligh.claims.context import states_meaning
+from baligh.claims.question import contains_words
+from baligh.release import leaks, schema
+from baligh.release.book_files import ENTRIES, REPAIRS, BookFiles
+from baligh.release.shards import read_shard, shards_on_disk
+from baligh.release.tally import CHECKS, Tally, tally
+from baligh.repair.guard import differences
+from baligh.resources import settings
+from baligh.tasks.record import TASKS, fidelity
+
+Results = Iterator[tuple[object, object]]
+_DROPPED_PARTICLE = re.compile(f"(?<![ء-ي{MARKS}])[وفب][{MARKS}]*$")
+_META = (
+    "entry_id",
+    "source",
+    "spans",
+    "context_span",
+    "term",
+    "definition",
+    "fidelity",
+    "missing_words",
+    "source_line",
+    "volume",
+    "page",
+)
+
+
+class Row(NamedTuple):
+    id: str
+    task: str
+    split: str
+    book_slug: str
+    roles: list[str]
+    contents: list[str]
+    shard: tuple[str, str]  # the task and split that its file is named for
+    entry_id: str
+    source: str
+    spans: list[list[int]]
+    context_span: list[int] | None
+    term: str | None
+    definition: str | None
+    fidelity: float
+    missing_words: list[str]
+    source_line: int
+    volume: int | None
+    page: int | None
+
+
+def _rows(table: pa.Table, path: Path) -> Iterator[Row]:
+    """By column, which is several times as fast as by row."""
+    for batch in table.to_batches():
+        messages, meta = batch["messages"], batch["meta"]
+        ends = messages.offsets.to_pylist()
+        cuts = [slice(start, end) for start, end in zip(ends, ends[1:], strict=False)]
+        turns = [messages.values.field(name).to_pylist() for name in ("role", "content")]
+        yield from map(
+            Row,
+            *(batch[name].to_pylist() for name in ("id", "task", "split", "book_slug")),
+            *([values[cut] for cut in cuts] for values in turns),
+            [(path.parent.name, path.name.partition("-")[0])] * len(batch),
+            *(meta.field(name).to_pylist() for name in _META),
+        )
+
+
+@cache
+def _glue() -> re.Pattern[str]:
+    headings = "|".join(settings("questions")["headings"].values())
+    return re.compile(rf"(?:[.:]? ?\n*)(?:(?:{headings}):\n)?")
+
+
+def _is_rebuilt(answers: list[str], slices: list[str]) -> bool:
+    """Whether the answers are these slices, in order, with nothing between them but marks and fixed headings."""
+    is_glue, used = _glue().fullmatch, 0
+    for answer in answers:
+        at, before = 0, used
+        while used < len(slices) and slices[used] and (found := answer.find(slices[used], at)) >= 0:
+            if found > at and not is_glue(answer, at, found):
+                break
+            at, used = found + len(slices[used]), used + 1
+        if used == before or not is_glue(answer, at):
+            return False
+    return used == len(slices)
+
+
+class _Book:
+    """Each public method is the check of that name."""
+
+    def __init__(self, release: Path, slug: str) -> None:
+        self.files = BookFiles(release, slug)
+        self.text, self.entries = self.files.text, self.files.entries
+        self.rows: list[Row] = []
+        self.verses: list[tuple[str, str, str]] = []
+        self.schemas = []
+        for path in shards_on_disk(release, slug):
+            table, is_index = read_shard(path), path.parent.name == "verses"
+            self.schemas.append((path.name, table.schema.equals(schema.VERSES if is_index else schema.RECORDS)))
+            if self.schemas[-1][1] and is_index:
+                self.verses += zip(*(table[name].to_pylist() for name in ("entry_id", "text", "role")), strict=True)
+            elif self.schemas[-1][1]:
+                self.rows += _rows(table, path)
+        self.rows.sort(key=lambda row: row.id)
+        self._verse_lines = {text for _, text, _ in self.verses}
+        self._entry_text = lru_cache(2)(lambda entry: self.text[slice(*self._bounds(entry))])
+
+    def _bounds(self, entry_id: str) -> tuple[int, int]:
+        entry = self.entries.get(entry_id)
+        return (entry["start"], entry["end"]) if entry else (0, 0)
+
+    def _in_entry(self, row: Row, spans: list[list[int]]) -> bool:
+        first, last = self._bounds(row.entry_id)
+        return bool(spans) and all(first <= start < end <= last for start, end in spans)
+
+    def _context(self, row: Row) -> str:
+        return self.text[slice(*row.context_span)] if row.context_span else ""
+
+    def _is_slice(self, row: Row) -> bool:
+        return self._in_entry(row, row.spans) and row.contents[2::2] == [
+            self.text[start:end] for start, end in row.spans
+        ]
+
+    def _cuts_verse(self, offset: int) -> bool:
+        start, end = self.text.rfind("\n", max(0, offset - 300), offset) + 1, self.text.find("\n", offset, offset + 300)
+        line = self.text[start : end if end >= 0 else offset + 300] if start or offset < 300 else ""
+        return start < offset < start + len(line) - 1 and SEPARATOR in line and line in self._verse_lines
+
+    def _boundaries(self) -> Iterator[tuple[str, list[list[int]]]]:
+        yield from ((name, [[entry["start"], entry["end"]]]) for name, entry in self.entries.items())
+        yield from ((row.id, row.spans) for row in self.rows)
+
+    def entries_tile(self) -> Results:
+        entries = self.files.rows(ENTRIES)
+        edges = [0, *(entry["end"] for entry in entries)]
+        yield from (
+            (entry["id"], edge == entry["start"] < entry["end"]) for entry, edge in zip(entries, edges, strict=False)
+        )
+        yield "the end of the book", edges[-1] == len(self.text)
+
+    def passages_verbatim(self) -> Results:
+        return ((row.id, self._is_slice(row)) for row in self.rows if row.task in ("sharh", "tahwil"))
+
+    def verses_whole(self) -> Results:
+        for entry, text, _ in self.verses:
+            yield f"a verse of {entry}", f"\n{text}\n" in f"\n{self._entry_text(entry)}\n"
+        for name, spans in self._boundaries():
+            yield name, not any(self._cuts_verse(edge) for span in spans for edge in span)
+
+    def words_whole(self) -> Results:
+        text = self.text
+        for name, spans in self._boundaries():
+            starts = (start for start, _ in spans if inside_word(text, start))
+            is_cut = any(not _DROPPED_PARTICLE.search(text, max(0, start - 4), start) for start in starts)
+            yield name, not is_cut and not any(inside_word(text, end) for _, end in spans)
+
+    def repairs_allowed(self) -> Results:
+        kinds = cache(differences)
+        for repair in self.files.rows(REPAIRS):
+            is_there = self.text.startswith(repair["after"], repair["start"])
+            yield f"offset {repair['start']}", is_there and kinds(repair["before"], repair["after"]) == repair["kinds"]
+
+    def tahwil_identical(self) -> Results:
+        return ((row.id, self._is_slice(row)) for row in self.rows if row.task == "tahwil")
+
+    def mined_found(self) -> Results:
+        for row in self.rows:
+            entry = self._entry_text(row.entry_id)
+            if row.task.startswith("gloss"):
+                answer = row.term if row.task == "gloss_reverse" else row.definition
+                yield (
+                    row.id,
+                    row.term
+                    and row.definition
+                    and row.term in entry
+                    and row.definition in entry
+                    and row.contents[2].endswith(answer or ""),
+                )
+            elif row.source == "mined":
+                verse = self._context(row)
+                yield row.id, verse and verse in entry and verse in row.contents[1] and row.contents[2] in entry
+
+    def context_hides_answer(self) -> Results:
+        for row in self.rows:
+            if row.task == "gloss_context" and (meaning := row.definition or row.contents[2]):
+                yield (
+                    row.id,
+                    not (
+                        contains_words(row.contents[1], meaning)
+                        or states_meaning(plain(self._context(row)), plain(meaning))
+                    ),
+                )
+
+    def inverted_found(self) -> Results:
+        return (
+            (row.id, row.contents[2] in self._entry_text(row.entry_id)) for row in self.rows if row.source == "inverted"
+        )
+
+    def ids_unique(self) -> Results:
+        counts = Counter(row.id for row in self.rows)
+        return ((row.id, counts[row.id] == 1 and row.id.startswith(f"{self.files.slug}-")) for row in self.rows)
+
+    def context_in_entry(self) -> Results:
+        for row in self.rows:
+            if row.context_span or row.task == "gloss_context":
+                verse = self._context(row)
+                is_verse = all(line in self._verse_lines for line in verse.split("\n"))
+                yield (
+                    row.id,
+                    row.context_span
+                    and is_verse
+                    and verse in row.contents[1]
+                    and self._in_entry(row, [row.context_span]),
+                )
+
+    def spans_rebuild(self) -> Results:
+        words_of = lru_cache(2)(lambda entry: set(WORD.findall(plain(self._entry_text(entry)))))
+        for row in self.rows:
+            answers = row.contents[2::2]
+            yield row.id, (
+                self._in_entry(row, row.spans)
+                and _is_rebuilt(answers, [self.text[start:end] for start, end in row.spans])
+                and fidelity("\n".join(answers), words_of(row.entry_id)) == (row.fidelity, row.missing_words)
+                and self.files.places[self.files.place_index(row.spans[0][0])][1:] == [row.source_line, row.volume, row.page]
+            )  # fmt: skip
+
+    def schema_uniform(self) -> Results:
+        yield from self.schemas
+        for row in self.rows:
+            turns = (len(row.roles) - 1) // 2
+            has_roles = row.roles == ["system", *["user", "assistant"] * turns] and (turns > 1) == (row.task == "hiwar")
+            is_filed = (row.task, row.split) == row.shard and row.task in TASKS and row.book_slug == self.files.slug
+            yield row.id, turns and has_roles and is_filed and all(row.contents)
+
+    def marks(self) -> leaks.Marks:
+        rows = self.rows
+        exposed = [
+            leaks.Exposure(r.entry_id, r.shard[1], r.contents[1], r.contents[2::2], self._context(r)) for r in rows
+        ]
+        return leaks.marks(exposed, [(entry, text) for entry, text, role in self.verses if role == "base"])
+
+
+class Checked(NamedTuple):
+    tallies: dict[str, Tally]
+    marks: leaks.Marks
+    ids: list[str]
+
+
+MALFORMED = (OSError, ValueError, LookupError, TypeError, AttributeError, pa.ArrowException)
+
+
+def guarded(check: Callable[[], Any]) -> Tally:
+    """Data too broken to check has failed the check."""
+    try:
+        return tally(check())
+    except MALFORMED as error:
+        return tally([(f"unreadable data ({type(error).__name__}: {str(error)[:100]})", False)])
+
+
+def check_book(release: Path, slug: str) -> Checked:
+    """All but the two checks that look across books."""
+    try:
+        book = _Book(release, slug)
+        marks = book.marks()
+    except MALFORMED as error:
+        return Checked(
+            {"schema_uniform": tally([(f"unreadable data ({str(error)[:100]})", False)])}, leaks.marks([], []), []
+        )
+    return Checked(
+        {name: guarded(getattr(book, name)) for name in CHECKS if hasattr(book, name)}, marks, [r.id for r in book.rows]
+    )

@@ -1,0 +1,98 @@
+"""manifest.json: what a release holds, and the hash of each file."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import orjson
+
+from baligh.errors import BalighError
+from baligh.sources.files import sha256
+
+FORMAT = 1
+MANIFEST, VALIDATION, CARD, CHART, ALL = "manifest.json", "validation.json", "README.md", "composition.svg", "all.jsonl"
+POEMS, VERSES = "poems", "verses"
+Manifest = dict[str, Any]
+Shard = dict[str, Any]  # path, book, task, split, rows, and bytes in memory
+_TASKS_OF_CONFIG = {
+    "qa": ("qa",), "tahwil": ("tahwil",), "sharh": ("sharh",), "sharh_kamil": ("sharh_kamil",), "hiwar": ("hiwar",),
+    "gloss": ("gloss", "gloss_context", "gloss_reverse"), POEMS: (POEMS,), VERSES: (VERSES,),
+}  # fmt: skip
+FIXED_CONFIGS = ("all", *_TASKS_OF_CONFIG)
+
+
+def parse(content: bytes, where: object) -> Manifest | None:
+    """None if Balīgh did not write it."""
+    try:
+        manifest = orjson.loads(content)
+    except orjson.JSONDecodeError:
+        return None
+    if not isinstance(manifest, dict) or manifest.get("generator") != "baligh":
+        return None
+    if manifest.get("format") != FORMAT:
+        raise BalighError(
+            f"{where} is in release format {manifest.get('format')}, which is unknown here. Upgrade Balīgh."
+        )
+    try:
+        names = [*manifest["files"], *manifest["books"], *(shard["path"] for shard in manifest["shards"])]
+    except (KeyError, TypeError):
+        raise BalighError(f"The manifest of {where} is damaged. Build the release again in a new folder.") from None
+    if any(PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts or "\\" in name for name in names):
+        raise BalighError(f"The manifest of {where} names a file outside the release. Do not use this release.")
+    return manifest
+
+
+def find(folder: Path) -> Manifest | None:
+    path = folder / MANIFEST
+    return parse(path.read_bytes(), folder) if path.is_file() else None
+
+
+def need(folder: Path) -> Manifest:
+    if manifest := find(folder):
+        return manifest
+    raise BalighError(f"{folder} is not a release: it has no Balīgh {MANIFEST}. Make one with `baligh build`.")
+
+
+def describe(folder: Path, names: Iterable[str]) -> dict[str, dict[str, object]]:
+    return {name: {"sha256": sha256(folder / name), "bytes": (folder / name).stat().st_size} for name in names}
+
+
+def damaged(folder: Path, manifest: Manifest) -> list[str]:
+    files = manifest["files"].items()
+    return [name for name, facts in files if not (folder / name).is_file() or sha256(folder / name) != facts["sha256"]]
+
+
+def record_shards(manifest: Manifest) -> list[Shard]:
+    return [shard for shard in manifest["shards"] if shard["task"] not in (POEMS, VERSES)]
+
+
+def rows_by(shards: Iterable[Shard], *keys: str) -> Counter[Any]:
+    counts: Counter[Any] = Counter()
+    for shard in shards:
+        counts[shard[keys[0]] if len(keys) == 1 else tuple(shard[key] for key in keys)] += shard["rows"]
+    return counts
+
+
+def configs(manifest: Manifest) -> dict[str, dict[str, list[Shard]]]:
+    """Each config's shards by split; the first is the default. `datasets` fails on an empty one, so none is listed."""
+    records = record_shards(manifest)
+    chosen = {"all": records}
+    chosen |= {name: [s for s in manifest["shards"] if s["task"] in tasks] for name, tasks in _TASKS_OF_CONFIG.items()}
+    chosen |= {slug: [shard for shard in records if shard["book"] == slug] for slug in sorted(manifest["books"])}
+    return {
+        name: {
+            split: part
+            for split in ("train", "validation", "test")
+            if (part := [s for s in shards if s["split"] == split])
+        }
+        for name, shards in chosen.items()
+        if shards
+    }
+
+
+def refusals(manifest: Manifest) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for facts in manifest["books"].values():
+        counts.update({**facts["refusals"], **facts["left_out"]})
+    return Counter(dict(sorted(counts.items())))

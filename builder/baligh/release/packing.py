@@ -1,0 +1,89 @@
+"""From a book's candidate records to its shards. Which are left out depends on the other books, so this runs last."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from baligh.release import book_files, decisions, folder, leaks, manifest, schema
+from baligh.release.book_files import BookFiles
+from baligh.release.checks import Checked, check_book
+from baligh.release.manifest import Manifest, Shard
+from baligh.release.shards import read_shard, table_from, write_shard
+from baligh.tasks.record import Record
+
+
+class Staged(NamedTuple):
+    facts: dict[str, Any]
+    verse_shards: list[Shard]
+    marks: leaks.Marks
+
+
+class Packed(NamedTuple):
+    shards: list[Shard]
+    left_out: dict[str, int]
+    checked: Checked
+
+
+def work_file(staged: Path, slug: str, kind: str) -> Path:
+    return staged.parent / f"{slug}.{kind}"
+
+
+def stage(
+    staged: Path, slug: str, records: list[Record], text: str, base_verses: Iterable[tuple[str, str]]
+) -> leaks.Marks:
+    records.sort(key=lambda record: record["id"])
+    with work_file(staged, slug, "candidates").open("wb") as file:
+        file.writelines(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
+    exposed = []
+    for record in records:
+        meta, turns = record["meta"], [message["content"] for message in record["messages"]]
+        verses = text[slice(*meta["context_span"])] if meta["context_span"] else ""
+        exposed.append(leaks.Exposure(meta["entry_id"], record["split"], turns[1], turns[2::2], verses))
+    return leaks.marks(exposed, base_verses)
+
+
+def restage(staged: Path, release: Path, listed: Manifest, slug: str) -> Staged:
+    """Take a book over from an earlier release, with the records that it left out, which may now belong."""
+    sizes = {name: facts["jsonl_bytes"] for name, facts in listed["books"].items()}
+    with (release / manifest.ALL).open("rb") as file:
+        file.seek(sum(size for name, size in sizes.items() if name < slug))
+        records = [orjson.loads(line) for line in file.read(sizes[slug]).splitlines()]
+    shards = [shard for shard in listed["shards"] if (shard["book"], shard["task"]) == (slug, manifest.VERSES)]
+    for name in [*(f"books/{slug}/{name}" for name in book_files.NAMES), *(shard["path"] for shard in shards)]:
+        folder.copy(name, release, staged)
+    verses = [verse for shard in shards for verse in read_shard(release / shard["path"]).to_pylist()]
+    base_verses = [(verse["entry_id"], verse["text"]) for verse in verses if verse["role"] == "base"]
+    files = BookFiles(release, slug)
+    marks = stage(staged, slug, records + files.rows(book_files.WITHHELD), files.text, base_verses)
+    return Staged(listed["books"][slug], shards, marks)
+
+
+def pack(staged: Path, slug: str, leaked: set[int], rejected: Collection[str]) -> Packed:
+    lines = work_file(staged, slug, "candidates").read_bytes().splitlines(keepends=True)
+    entries = tuple(b'{"id":"%s-' % orjson.loads(lines[~at])["meta"]["entry_id"].encode() for at in leaked if at < 0)
+    groups: dict[tuple[bytes, bytes], list[bytes]] = defaultdict(list)
+    kept, withheld, left_out = [], [], Counter[str]()
+    for at, line in enumerate(lines):
+        is_leak = at in leaked or line.startswith(entries)
+        if is_leak or (rejected and decisions.key_of(orjson.loads(line)) in rejected):
+            left_out["in_two_splits" if is_leak else "rejected_in_review"] += 1
+            withheld.append(line)
+        else:
+            fields = line[:400].split(b'"', 12)  # id, task and split open every line
+            groups[fields[7], fields[11]].append(line)
+            kept.append(line)
+    for path, content in (
+        (work_file(staged, slug, "kept"), kept),
+        (BookFiles(staged, slug).folder / book_files.WITHHELD, withheld),
+    ):
+        with path.open("wb") as file:
+            file.writelines(content)
+    shards = [
+        write_shard(staged, slug, task.decode(), split.decode(), table_from(group, schema.RECORDS))
+        for (task, split), group in sorted(groups.items())
+    ]
+    del lines, groups, kept, content
+    return Packed(shards, dict(left_out), check_book(staged, slug))

@@ -1,0 +1,37 @@
+"""Parquet shards, named by their content so that `datasets` never serves an earlier build from its cache."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.json
+import pyarrow.parquet as pq
+
+from baligh.release.manifest import Shard
+
+_ROW_GROUP = 5000
+
+
+def table_from(lines: list[bytes], schema: pa.Schema) -> pa.Table:
+    content = b"".join(lines)
+    reading = pa.json.ReadOptions(use_threads=False, block_size=max(1 << 22, 2 * max(map(len, lines))))
+    return pa.json.read_json(pa.BufferReader(content), reading, pa.json.ParseOptions(explicit_schema=schema))
+
+
+def write_shard(folder: Path, book: str, task: str, split: str, table: pa.Table) -> Shard:
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd", row_group_size=_ROW_GROUP)
+    content = sink.getvalue()
+    name = f"data/{book}/{task}/{split}-{hashlib.sha256(content).hexdigest()[:16]}.parquet"
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(content)
+    return {"path": name, "book": book, "task": task, "split": split, "rows": len(table), "bytes": table.nbytes}
+
+
+def read_shard(path: Path, columns: list[str] | None = None) -> pa.Table:
+    return pq.ParquetFile(path).read(columns, use_threads=False)
+
+
+def shards_on_disk(folder: Path, book: str) -> Iterator[Path]:
+    return iter(sorted((folder / "data" / book).glob("*/*.parquet")))

@@ -1,0 +1,76 @@
+"""The checks' names, and their results."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+CHECKS = {
+    "entries_tile": "entries tile the book, with no gap or overlap",
+    "passages_verbatim": "passages are verbatim slices",
+    "verses_whole": "no verse is cut mid-bayt",
+    "words_whole": "no boundary falls mid-word",
+    "repairs_allowed": "every repair passes the guard again",
+    "tahwil_identical": "taḥwīl targets are byte-identical to the source",
+    "mined_found": "mined pairs are found in the book",
+    "context_hides_answer": "no context contains its own answer",
+    "inverted_found": "inverted answers are found in the book",
+    "ids_unique": "record ids are unique",
+    "context_in_entry": "a gloss's context belongs to its own entry",
+    "spans_rebuild": "each assistant turn is rebuilt from its spans, and `fidelity` recomputes",
+    "no_leaks": "no entry, base verse, question or long answer sits in two splits",
+    "schema_uniform": "schema and message roles are uniform",
+    "manifest_matches": "the manifest's hashes and the card's counts match the shards",
+}
+POEM_CHECKS = {
+    "poems_shape": "each poem has an even number of hemistichs, within the limit",
+    "poems_tatweel": "tatweel stands only at the edge of a hemistich",
+    "poems_description": "each description passes the guard again",
+    "poems_sft": "the SFT columns are rebuilt from the poem",
+    "poems_tokens": "no row is over the token limit",
+    "poems_meters": "each meter is one of the sixteen, with the stated number of rows",
+    "poems_no_leaks": "no poem is repeated, and no bayt sits in two splits",
+    "poems_lineage": "the lineage table ends at the number of rows",
+}
+WHOLE_RELEASE = "(release)"
+_EXAMPLES = 3
+Tally = dict[str, Any]
+
+
+def tally(results: Iterable[tuple[object, object]]) -> Tally:
+    """From pairs of what was checked and whether it passed."""
+    checked, failures = 0, []
+    for what, passed in results:
+        checked += 1
+        if not passed:
+            failures.append(str(what))
+    status = "failed" if failures else "passed" if checked else "nothing to check"
+    return {"passed": checked - len(failures), "checked": checked, "status": status, "failures": failures[:_EXAMPLES]}
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Tallies by book (or `poems`, or the whole release), then by check."""
+
+    results: dict[str, dict[str, Tally]]
+
+    @property
+    def failures(self) -> list[tuple[str, str]]:
+        return [(part, name) for part, checks in self.results.items() for name, t in checks.items() if t["failures"]]
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def first_failure(self) -> str:
+        part, name = self.failures[0]
+        return f"{part}: {(CHECKS | POEM_CHECKS)[name]}: fails at {self.results[part][name]['failures'][0]}"
+
+
+def cell(result: Tally | None) -> str:
+    if result is None:
+        return ""
+    counts = f"{result['passed']:,} / {result['checked']:,}"
+    return {"passed": counts, "failed": f"FAILED {counts}"}.get(result["status"], result["status"])

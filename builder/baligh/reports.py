@@ -1,0 +1,137 @@
+"""What the command line prints."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.table import Column, Table
+
+from baligh.release import manifest
+from baligh.release.tally import CHECKS, POEM_CHECKS, Validation, cell
+
+if TYPE_CHECKING:
+    from baligh.bookwork import Worked
+    from baligh.models.costs import Estimate
+    from baligh.pipeline import Build
+    from baligh.release.changes import Plan
+
+
+def _inert(value: object) -> str:
+    """A book's text must not drive the terminal."""
+    return "".join(char for char in str(value) if char.isprintable() or char == "\n")
+
+
+def say(text: str) -> None:
+    print(_inert(text), flush=True)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    if not (rows := list(rows)):
+        return
+    sides = ["right" if isinstance(value, int) else "left" for value in rows[0]]
+    drawn = Table(
+        *(Column(h, justify=side, overflow="fold") for h, side in zip(headings, sides, strict=True)), box=None
+    )  # type: ignore[arg-type]
+    for row in rows:
+        drawn.add_row(*(f"{value:,}" if isinstance(value, int) else _inert(value) for value in row))
+    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200).print(drawn, "")
+
+
+def estimate(stages: Estimate) -> None:
+    rows = [(name, s.requests, s.input_tokens, s.output_tokens, f"${s.dollars:.2f}") for name, s in stages.items()]
+    table(("Stage", "Requests", "Input tokens", "Output tokens", "Cost"), rows)
+    requests, dollars = sum(s.requests for s in stages.values()), sum(s.dollars for s in stages.values())
+    say(f"{requests:,} requests to send, for about ${dollars:.2f}. A model that thinks before it answers costs more.")
+
+
+def build(result: Build) -> None:
+    if result.estimate is not None:
+        estimate(result.estimate)
+    if not (listed := result.manifest):
+        return
+    books, by_book = listed["books"], manifest.rows_by(manifest.record_shards(listed), "book")
+    states = {slug: "built" if slug in result.built else "kept" for slug in books}
+    table(
+        ("Book", "Records", ""),
+        [(s, by_book[s], states[s] + ", model-written" * books[s]["model_written"]) for s in books],
+    )
+    table(("Task", "Records"), [*sorted(result.counts.items()), *[("all", by_book.total())] * bool(books)])
+    table(("Refused as", "Count"), manifest.refusals(listed).most_common())
+    table(("Poems", "Rows"), listed["poems"]["lineage"] if listed["poems"] else [])
+    for slug in (slug for slug in books if not by_book[slug]):
+        say(f"{slug} gave no records: it does not read as a book that explains verse or words.")
+    if result.removed:
+        say(f"Removed from the release: {', '.join(result.removed)}.")
+    if not all(facts["model"] for facts in books.values()):
+        say("A model (--model) would add tahwil, inverted sharh, written questions, and claims that no rule finds.")
+    configs = manifest.configs(listed)
+    config = "poems" if listed["poems"] and not result.built else "qa" if "qa" in configs else next(iter(configs))
+    say(f'Validated. Load it with: load_dataset({json.dumps(str(result.path), ensure_ascii=False)}, "{config}")')
+
+
+def validation(result: Validation) -> None:
+    labels = {name: f"{number}. {label}" for number, (name, label) in enumerate(CHECKS.items(), 1)} | POEM_CHECKS
+    for part, checks in result.results.items():
+        rows = [
+            (label, cell(checks[name]), ", ".join(checks[name]["failures"]))
+            for name, label in labels.items()
+            if name in checks
+        ]
+        table((part, "Passed / checked", ""), rows)
+    say("Valid." if result.ok else f"Not valid: {len(result.failures)} checks failed.")
+
+
+def plan(changes: Plan) -> None:
+    if changes.unreachable:
+        say(f"Not compared with the Hub, so every file is listed. {changes.unreachable}")
+    table(
+        ("Book", "Task", "Added", "Changed", "Removed"),
+        [(*group, *counts) for group, counts in changes.records.items()],
+    )
+    table(("Send", "Bytes"), changes.send.items())
+    table(("Delete",), [(name,) for name in changes.delete])
+    if changes.is_foreign:
+        say("Balīgh did not make this dataset; writing to it needs --overwrite.")
+    if changes.removed_books:
+        say(f"This removes {', '.join(changes.removed_books)}, which needs --remove-books.")
+    say(f"{len(changes.send):,} files to send ({changes.bytes:,} bytes), {len(changes.delete):,} to delete.")
+
+
+def inspection(worked: Worked, entries: int) -> None:
+    book, layout = worked.repaired.book, worked.layout
+    roles, verses = Counter(verse.role for verse in layout.verses.values()), layout.verses
+    facts = {
+        "title": book.config.title or "not stated",
+        "author": book.config.author or "not stated",
+        **{
+            name.replace("_", " "): "، ".join(v) if isinstance(v, tuple) else str(v)
+            for name, v in vars(layout.profile).items()
+        },
+        "pages": len({place[1:] for place in book.places if place.page is not None}),
+        "headings": sum(bool(line.heading) for line in book.lines),
+        "entries": len(layout.entries),
+        "entries left out as the editor's": sum(entry.is_editorial for entry in layout.entries),
+        "base verses": roles["base"],
+        "cited verses": roles["cited"],
+        "repairs": len(worked.repaired.log),
+        **{f"{task} records": count for task, count in sorted(Counter(r["task"] for r in worked.records).items())},
+    }
+    table((book.config.slug, ""), facts.items())
+    rows = []
+    for entry in layout.entries[:entries]:
+        base = [
+            line for line in range(entry.first_line, entry.end_line) if line in verses and verses[line].role == "base"
+        ]
+        start, end = book.lines[base[0] if base else entry.first_line][:2]
+        meter = (base and verses[base[0]].meter) or ""
+        rows.append(
+            (entry.id, book.place(start).source_line, len(base), meter, book.slice(start, min(end, start + 70)))
+        )
+    table(("Entry", "Line", "Base verses", "Meter", "Opens with"), rows)
+    if not worked.records:
+        say("No records: it does not read as a book that explains verse or words.")

@@ -1,0 +1,1 @@
+"""The card's templates; installed as `baligh_card`."""
