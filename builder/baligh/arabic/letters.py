@@ -11,6 +11,7 @@ MARKS = "".join(araby.TASHKEEL) + "\u0653\u0654\u0655\u0670" + "".join(map(chr, 
 WORD = re.compile("[ء-غف-ي]+")
 MARKED_WORD = re.compile(f"[ء-غف-ي][ء-غف-ي{MARKS}]*")
 MARK = re.compile(f"[{MARKS}]")
+_PARTICLE = re.compile(f"(?<![ء-ي{MARKS}])[وفبك][{MARKS}]*$")
 _INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2066-\u2069\u061c\ufeff\u00ad]")
 _SHAPED = re.compile("[\ufb50-\ufd3d\ufd40-\ufdff\ufe70-\ufefc]+")
 _LOOK_ALIKES = dict(zip("یکھہەۀٱ\u00a0\t", "يكهههةا  ", strict=True))
@@ -91,3 +92,9 @@ def inside_word(text: str, offset: int) -> bool:
         return False
     before, after = text[offset - 1], text[offset]
     return ("ء" <= before <= "ْ" or before in MARKS) and ("ء" <= after <= "ْ" or after in MARKS)
+
+
+def cuts_word(text: str, start: int, end: int) -> bool:
+    """Whether a span starts or ends inside a word. It may leave out a particle written on its first word."""
+    is_after_particle = _PARTICLE.search(text, max(0, start - 4), start) if inside_word(text, start) else True
+    return not is_after_particle or inside_word(text, end)

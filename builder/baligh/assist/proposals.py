@@ -24,6 +24,7 @@ from baligh.tasks.sharh import Inverted
 from baligh.tasks.tahwil import Rewritten
 
 _NEEDS_NO_TERM = {"variant", "meaning", "simile", "background", "parallel"}
+_ASPECTS = {*_NEEDS_NO_TERM, "word", "usage", "plural", "case", "pronoun", "syntax", "origin", "form", "phrase", "reason", "figure"}
 _SHORTEST_PASSAGE = 6  # words
 
 
@@ -92,7 +93,7 @@ class _Reader:
 
     def claim(self, item: PointedClaim, at: int) -> Claim:
         scene, span = self.scene, self.span(item)
-        if item.aspect not in KINDS or item.aspect in ("slot", "particle") or item.persona not in settings("personas"):
+        if item.aspect not in _ASPECTS or item.persona not in settings("personas"):
             raise _Refused("reply_malformed")
         verses, is_gloss = self.verses(item.verse, span), KINDS[item.aspect] == "gloss"
         needs_term = item.aspect not in _NEEDS_NO_TERM

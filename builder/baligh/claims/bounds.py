@@ -7,14 +7,14 @@ from baligh.claims.scene import Scene, announces
 from baligh.sources.book import Span
 
 _CONNECTED = cue(
-    r"[وف](?=ال|«|(?:قول|يقول|يروى|روى|روي|معنى|إنما|انتصب|ارتفع|انجر|نصب|رفع|موضع|جواب|خبر|مفعول|فاعل|أصل|اشتقاق|أراد|يريد"
-    r"|يعني|يقال|يقولون|تقول|قال|قيل|مثل|نحو|شبه|كنى|استعار|خص|ذكر|كان|هذ|أشار|أما|تأويل|قد|في|تلخيص|بعض|هو |هي ))"
+    r"[وف](?=ال|[«(]|(?:قول|يقول|يروى|روى|روي|معنى|إنما|انتصب|ارتفع|انجر|نصب|رفع|موضع|جواب|خبر|مفعول|فاعل|أصل|اشتقاق|أراد|يريد"
+    r"|يعني|يقال|يقولون|تقول|قال|قيل|مثل|نحو|شبه|كنى|استعار|خص|ذكر|كان|هذ|أشار|أما|تأويل|قد|في|تلخيص|يجوز|يحتمل|جعل|أضاف|وصف|كرر|حذف|نكر|فائدة|تعلق|عطف|دل |نبه|يشير|من روى|بعض|هو |هي ))"
 )
-_POINTS_AT_NOTHING = cue(r"(?:هو|هي|هما|هم|ذلك|ذاك|كذلك|لأن\w*|لذلك|فيه|منه|به|له|ثم|بل|لكن\w*)\b")
+_POINTS_AT_NOTHING = cue(r"(?:هو|هي|هما|هم|ذلك|ذاك|كذلك|لأن\w*|لذلك|فيه|منه|به|له|بل|لكن\w*)\b")
 _CANNOT_END = wordset(
     "من في عن إلى حتى إذا أن إن كأن لو لما لم ما قد ثم أو أم بل أي الذي التي كما لأن إلا بن ابن أبو قال قوله يقول يقال و قول مثل هو هي"
 )
-_PROMISES_MORE = cue(r"(?:وجهين|وجهان|معنيين|معنيان|قولان|وجوها|أحدهما)\b")
+_PROMISES_MORE = cue(r"(?:وجهين|وجهان|معنيين|معنيان|قولان|وجوها)(?:[:.]|،? أحد)|[:،] أحدهما:? ")
 _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
 _CLAUSE_BREAK = re.compile(r"[.،؛؟!]")
 _BRACKETS = re.compile(r"[«»()\[\]{}]")
@@ -76,3 +76,8 @@ def tidy(scene: Scene, span: Span, keep_start: bool = False) -> Span | str:
 
 def points_at_nothing(scene: Scene, span: Span) -> bool:
     return bool(_POINTS_AT_NOTHING.match(scene.text, *span))
+
+
+def covers_verses(scene: Scene, span: Span, lines: tuple[int, ...]) -> bool:
+    """A paraphrase much shorter than its verses says only part of them."""
+    return len(scene.words(*span)) >= max(5, 0.7 * sum(len(scene.verses[line].words) for line in lines[:2]))

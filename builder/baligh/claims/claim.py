@@ -17,13 +17,26 @@ KINDS = {
     "pronoun": "grammar",
     "particle": "grammar",
     "syntax": "grammar",  # any other point of grammar
+    "syntax_option": "grammar",  # another way to parse a phrase
     "origin": "morphology",
     "form": "morphology",
+    "its_plural": "morphology",
+    "its_singular": "morphology",
+    "its_verb": "morphology",
+    "its_origin": "morphology",
+    "in_use": "morphology",  # the forms and phrases in which a verse's word is used
+    "evidence": "parallel",  # a verse or āya that shows a word's sense
+    "phrase_parallel": "parallel",
+    "objection": "meaning",  # the author's answer to a question that he puts himself
+    "poet": "background",
     "variant": "variant",
     "meaning": "meaning",  # of the whole verse
     "phrase": "meaning",
     "reason": "meaning",  # why the poet chose these words
     "remark": "meaning",  # any other comment on a phrase
+    "option": "meaning",  # another way to understand a phrase
+    "other_meaning": "meaning",  # another way to understand the verse
+    "aim": "rhetoric",  # what the verse is doing: warning, lamenting, mocking
     "figure": "rhetoric",
     "simile": "rhetoric",
     "background": "background",
@@ -54,11 +67,14 @@ class Claim:
     verses: tuple[int, ...] = ()  # the lines that it explains
     term: Span | None = None  # the words that it is about
     definition: Span | None = None
+    paraphrase: Span | None = None  # the few words that say what a phrase means, where there are such
+    sense: Span | None = None  # for a fact that follows a gloss, which sense of the term it is about
     miner: str = RULES
     is_bound: bool = False  # the gloss says what the poet meant here, not what the word means anywhere
     written: Written | None = None
     # Set by the guards:
     voice: Voice | None = None
+    near: int | None = None  # for a gloss with no context, the verse that has another form of its word
     in_verse: Span | None = None  # the term as the verse spells it
 
     @property

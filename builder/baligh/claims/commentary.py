@@ -31,7 +31,7 @@ def _on_topic(scene: Scene, sentences: list[Sentence], claims: list[Claim]) -> l
     """A miscellany wanders, so its commentary ends with the last claim on the verses before the first digression."""
     group = set(sentences[0].group)
     words = set().union(*(scene.verses[line].stems for line in group))
-    anchored = [claim.statement for claim in claims if group.intersection(claim.verses)]
+    anchored = [claim.statement for claim in claims]
     kept = misses = 0
     for count, sentence in enumerate(sentences, 1):
         if misses > 2 or (_NEW_ITEM.match(scene.text, sentence.start, sentence.stop) and sentence.opens_paragraph):
@@ -56,29 +56,51 @@ def _in_transmitters_voice(scene: Scene, sentence: Sentence) -> bool:
     return bool(voice and voice.name and scene.book.bare[slice(*voice.name)] in scene.book.config.transmitters)
 
 
+def _by_verse(scene: Scene, sentences: list[Sentence], claims: list[Claim]) -> list[tuple[tuple[int, ...], list[Sentence]]]:
+    """Where verses are set out together and then taken one by one, each paragraph that turns to a later one starts anew."""
+    group = sentences[0].group
+    on_group = [c for c in claims if c.statement.start >= sentences[0].start]
+    cuts = [(0, group[0])]
+    for at, sentence in enumerate(sentences if len(group) > 1 else ()):
+        if at and sentence.opens_paragraph and scene.text.startswith("وقول", sentence.start):
+            before = [c.verses[-1] for c in on_group if c.statement.start < sentence.start]
+            after = [c for c in on_group if sentence.start <= c.statement.start < sentences[-1].end]
+            if before and after and after[0].statement.start < sentence.stop and (line := min(c.verses[0] for c in after)) > max(before):
+                cuts.append((at, line))
+    ends = [*cuts[1:], (len(sentences), group[-1] + 1)]
+    return [(tuple(range(line, end_line)), sentences[at:end]) for (at, line), (end, end_line) in zip(cuts, ends, strict=True)]
+
+
+def _commentary(scene: Scene, group: tuple[int, ...], sentences: list[Sentence], claims: list[Claim]) -> Commentary | Refusal | None:
+    whole = Span(sentences[0].start, sentences[-1].end)
+    if len(group) > _MOST_VERSES or not scene.layout.profile.has_base_text:
+        explained = [v for c in claims if whole.start <= c.statement.start < whole.end for v in c.verses if v in group]
+        group = tuple(range(min(explained), max(explained) + 1)) if explained else ()
+    span = tidy(scene, whole, keep_start=not scene.text.startswith("وقول", whole.start))
+    if isinstance(span, str):
+        return Refusal(span, whole)
+    if span.end - span.start > _LONGEST or len(group) > _MOST_VERSES:
+        return Refusal("too_long", whole)
+    if scene.book.has_gap(*span):
+        return Refusal("editor_inside", whole)
+    return Commentary(group, span) if group and span.end - span.start >= _SHORTEST else None
+
+
 def commentaries(scene: Scene, claims: list[Claim]) -> Iterator[Commentary | Refusal]:
+    by_verse: dict[int, list[Claim]] = {}
+    for claim in claims:
+        if claim.verses and claim.aspect != "poet":
+            by_verse.setdefault(claim.verses[0], []).append(claim)
     for group, members in groupby(scene.sentences, lambda sentence: sentence.group):
         sentences = list(members)
         if not group or not sentences[0].opens_commentary:
             continue
         ends = (at for at, s in enumerate(sentences) if _is_apparatus(scene, s) or _in_transmitters_voice(scene, s))
         sentences = sentences[: next(ends, len(sentences))]
+        nearby = [claim for at in range(group[0], group[-1] + 1) for claim in by_verse.get(at, ())]
+        nearby.sort(key=lambda claim: claim.statement.start)
         if sentences and not scene.layout.profile.has_base_text:
-            sentences = _on_topic(scene, sentences, claims)
-        if not sentences:
-            continue
-        whole = Span(sentences[0].start, sentences[-1].end)
-        if len(group) > _MOST_VERSES or not scene.layout.profile.has_base_text:
-            explained = [
-                v for c in claims if whole.start <= c.statement.start < whole.end for v in c.verses if v in group
-            ]
-            group = tuple(range(min(explained), max(explained) + 1)) if explained else ()
-        span = tidy(scene, whole, keep_start=True)
-        if isinstance(span, str):
-            yield Refusal(span, whole)
-        elif span.end - span.start > _LONGEST or not 0 < len(group) <= _MOST_VERSES:
-            yield Refusal("too_long", whole)
-        elif scene.book.has_gap(*span):
-            yield Refusal("editor_inside", whole)
-        elif span.end - span.start >= _SHORTEST:
-            yield Commentary(group, span)
+            sentences = _on_topic(scene, sentences, nearby)
+        for verses, part in _by_verse(scene, sentences, nearby) if sentences else ():
+            if found := _commentary(scene, verses, part, nearby):
+                yield found

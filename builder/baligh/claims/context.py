@@ -37,6 +37,15 @@ def _anchor(scene: Scene, claim: Claim) -> Anchor | None:
     return anchor if anchor and anchor.words == len(words) else None
 
 
+def _near(scene: Scene, claim: Claim) -> int | None:
+    assert claim.term and claim.definition
+    sentence, words = scene.sentences[scene.index_at(claim.definition.start)], scene.words(*claim.term)
+    if claim.is_bound or sentence.cited or _ASIDE.search(scene.text, sentence.start, claim.definition.start):
+        return None
+    roots = [word for word in words[: 1 if claim.aspect != "usage" else 2] if len(stem(word)) > 2]
+    return next((line for line in sentence.group for word in roots if scene.echoes(word, [line])), None)
+
+
 def _objection(scene: Scene, claim: Claim, anchor: Anchor) -> str | None:
     assert claim.term and claim.definition
     text, verse = scene.text, scene.verses[anchor.line]
@@ -60,6 +69,7 @@ def place_glosses(scene: Scene, glosses: list[Claim]) -> list[Refusal]:
     for claim in glosses:
         anchor = _anchor(scene, claim)
         claim.verses = ()
+        claim.near = None if anchor else _near(scene, claim)
         if anchor and claim.term:
             if reason := _objection(scene, claim, anchor):
                 refusals.append(Refusal(reason, claim.statement, claim.miner))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from baligh.arabic.letters import inside_word
+from baligh.arabic.letters import cuts_word
 from baligh.arabic.words import is_function_word, without_article
-from baligh.claims.bounds import points_at_nothing, tidy, unclosed
+from baligh.claims.bounds import covers_verses, points_at_nothing, tidy, unclosed
 from baligh.claims.claim import Claim, Refusal
 from baligh.claims.context import place_glosses
 from baligh.claims.scene import Scene
@@ -12,7 +12,7 @@ from baligh.claims.stance import is_rejected, voice_at
 from baligh.sources.book import Span
 
 _LONGEST_ANSWER = 1600  # characters
-_FEWEST_WORDS = {"meaning": 5, "simile": 4, "background": 10, "variant": 2, "remark": 5, "syntax": 5}
+_FEWEST_WORDS = {"simile": 4, "background": 10, "variant": 2, "remark": 5, "syntax": 4}
 
 
 def _gloss_objection(scene: Scene, term: Span, definition: Span) -> str | None:
@@ -34,15 +34,17 @@ def _objection(scene: Scene, claim: Claim) -> str | None:
     spans = [span for span in (claim.statement, claim.term, claim.definition) if span]
     if not all(scene.span.start <= span.start < span.end <= scene.span.end for span in spans):
         return "outside_entry"
-    if any(inside_word(scene.text, span.end) for span in spans):
+    if any(cuts_word(scene.text, *span) for span in spans):
         return "mid_word"
     if claim.term and claim.definition:
         if reason := _gloss_objection(scene, claim.term, claim.definition):
             return reason
-    elif claim.kind == "gloss" or not claim.verses:
+    elif claim.kind == "gloss" or not (claim.verses or claim.sense):
         return "no_verse"
+    if claim.aspect == "poet":  # the name stands inside "X said:", which is no speaker's cue and needs no more
+        return None
     core = claim.definition.start if claim.definition else claim.statement.start + 1
-    voice = voice_at(scene, core if claim.definition else core + 1)
+    voice = None if claim.sense or claim.kind == "parallel" else voice_at(scene, core if claim.definition else core + 1)
     if is_rejected(scene, claim, voice):
         return "rejected_by_author"
     starts_on_term = claim.term is not None and claim.term.start == claim.statement.start
@@ -53,20 +55,24 @@ def _objection(scene: Scene, claim: Claim) -> str | None:
         statement = tidy(scene, Span(claim.statement.start, claim.definition.end), keep_start=starts_on_term)
     if isinstance(statement, str):
         return statement
-    if points_at_nothing(scene, statement) and not starts_on_term and claim.aspect != "parallel":
+    if points_at_nothing(scene, statement) and not starts_on_term and claim.kind != "parallel":
         return "dangling_start"
     if statement.end - statement.start > _LONGEST_ANSWER:
         return "too_long"
-    said = len(scene.words(*statement)) - len(scene.words(*claim.term) if claim.term else ())
-    if said < _FEWEST_WORDS.get(claim.aspect, 1 if claim.definition else 2):
+    said = len(scene.words(*statement)) - len(scene.words(*claim.term) if claim.term and claim.term.start >= statement.start else ())
+    if said < _FEWEST_WORDS.get(claim.aspect, 1 if claim.definition or claim.aspect == "slot" else 2):
         return "cut_short"
-    if claim.aspect == "parallel" and "\n" not in scene.text[slice(*statement)]:
+    if claim.aspect == "meaning" and not covers_verses(scene, statement, claim.verses):
+        return "cut_short"
+    if claim.kind == "parallel" and not claim.sense and "\n" not in scene.text[slice(*statement)]:
         return "cut_short"
     claim.statement, claim.voice = statement, voice
     return None
 
 
 def _repeats(claim: Claim, other: Claim) -> bool:
+    if "poet" in (claim.aspect, other.aspect) or (claim.kind == "parallel") != (other.kind == "parallel") or (claim.sense and other.sense):
+        return claim.aspect == other.aspect and claim.statement == other.statement
     if claim.definition and other.definition:
         return (
             claim.definition.start < other.definition.end
@@ -82,7 +88,7 @@ def _repeats(claim: Claim, other: Claim) -> bool:
     return 2 * shared > min(ours.end - ours.start, theirs.end - theirs.start)
 
 
-_SAME_AS_GLOSS = {"phrase", "remark", "syntax"}
+_SAME_AS_GLOSS = {"phrase", "remark", "syntax", "in_use"}
 
 
 def admit(scene: Scene, proposals: Iterable[Claim]) -> tuple[list[Claim], list[Refusal]]:

@@ -9,6 +9,8 @@ from baligh.claims.comments import propose_comments
 from baligh.claims.glosses import propose_glosses
 from baligh.claims.guards import admit
 from baligh.claims.scene import Scene
+from baligh.claims.word_facts import propose_word_facts
+from baligh.claims.attributions import propose_attributions
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,9 @@ class Mined:
 
 def mine(scene: Scene, from_model: Iterable[Claim] = ()) -> Mined:
     """A model's proposals go first, so that where both find a fact, the one with a written question stands."""
-    claims, refusals = admit(scene, [*from_model, *propose_glosses(scene), *propose_comments(scene)])
+    claims, refusals = admit(scene, [*from_model, *propose_glosses(scene), *propose_comments(scene), *propose_attributions(scene)])
+    more, more_refusals = admit(scene, propose_word_facts(scene, [claim for claim in claims if claim.definition]))
+    claims, refusals = claims + more, refusals + more_refusals
     found = list(commentaries(scene, claims))
     refusals += [item for item in found if isinstance(item, Refusal)]
     return Mined(scene, claims, [item for item in found if isinstance(item, Commentary)], refusals)

@@ -6,20 +6,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from rapidfuzz import fuzz
+
 from baligh.arabic.letters import WORD, cue
 from baligh.arabic.words import is_function_word, readings, stem, stems, without_article
 from baligh.sources.book import Book, Span
 from baligh.structure.layout import BASE, Entry, Layout
 from baligh.structure.lines import ANNOUNCES
 
-_NEW_TOPIC = "وقوله|وأما قوله|فأما قوله|ويروى|ومعنى البيت|والمعنى|المعنى:|[وف]?يقول:"
+_NEW_TOPIC = "وقوله|وأما قوله|فأما قوله|ويروى|ومعنى البيت|والمعنى|المعنى:|ف?يقول:|وانتصب|وارتفع|وجواب|والضمير في|وشبه"
+# A point of grammar that follows a comma: وتتر في موضع الصفة (and tuturru stands as an adjective).
+_NEW_POINT = (
+    r"وموضع |و(?:الباء|اللام|الفاء|الواو|الكاف) (?:في|من) "
+    r"|و(?!ه[وي] )«?\w+(?: \w+)?»? (?:في موضع ال|انتصب|ارتفع|صفة ل|ظرف ل|بدل من|مفعول ثان)"
+)
 _QUOTED = r"«[^»]{0,200}»|\{[^}]{0,200}\}|\.{2,}"
-_BREAK = cue(rf"{_QUOTED}|([.؟!]+[»\]]? |[،؛] (?={_NEW_TOPIC}|ف?يقول |وقال [^ :]+(?: [^ :]+){{0,3}}:)| (?=وقوله[: ]))")
+_BREAK = cue(rf"{_QUOTED}|([.؟!]+[»\]]? |[،؛] (?={_NEW_TOPIC}|{_NEW_POINT}|ف?يقول |وقال [^ :]+(?: [^ :]+){{0,3}}:)| (?=وقوله[: ]|المعنى: ))")
 # Where there is no punctuation, only a formula shows that a new statement starts.
 _BARE_BREAK = cue(
     rf"{_QUOTED}|([.؟!]+ |(?<!أن)(?<!كما)(?<!من)(?<!حيث)(?<!لا)(?<!كان)(?<!الذي)،? (?=(?:{_NEW_TOPIC}|يقول|وروى|ومن روى"
     r"|ومثله|وهذا (?:كقول|من قول|مثل قول|منقول)\w*|وهو (?:من|منقول من) قول|و?قال (?:ابن|أبو|العروضي))(?: |(?<=:))))"
 )
+_HIS_WORDS = cue(r"(?:[وف]?أما |و)?قوله:?")
 _LONGEST_SENTENCE = 2500
 _EARLIER_VERSES = 40
 
@@ -34,6 +42,7 @@ class Sentence:
     cited: tuple[int, ...]  # the verses cited since then, the latest run only
     opens_paragraph: bool
     opens_commentary: bool  # it is the first after its base verses
+    explains_quotation: bool  # it is the first after a line quoted with قوله (his words)
 
 
 class VerseWords:
@@ -105,25 +114,25 @@ class Scene:
         group: list[int] = []
         cited: list[int] = []
         last: Sentence | None = None
-        is_first = False
+        is_first = is_quoted = False
         for at in range(self.entry.first_line, self.entry.end_line):
             if lines[at].heading:
                 group, cited, last = [], [], None
             elif at in verses and verses[at].role == BASE:
                 group = group if group[-1:] == [at - 1] else []
                 group.append(at)
-                cited, last, is_first = [], None, True
+                cited, last, is_first, is_quoted = [], None, True, False
             elif at in verses:
                 cited = cited if cited[-1:] == [at - 1] else []
                 cited.append(at)
-                is_first = False
+                is_first, is_quoted = False, bool(last and _HIS_WORDS.fullmatch(self.text, last.start, last.stop))
                 if last and verses[at].run == last.line + 1 and announces(self.text, last.start, last.stop):
                     last.end = lines[at].end
             else:
                 shared = tuple(group), tuple(cited)
                 for start, end in self._cuts(*lines[at][:2]):
-                    last = Sentence(start, end, end, at, *shared, start == lines[at].start, is_first)
-                    is_first = False
+                    last = Sentence(start, end, end, at, *shared, start == lines[at].start, is_first, is_quoted)
+                    is_first = is_quoted = False
                     yield last
 
     def index_at(self, offset: int) -> int:
@@ -152,6 +161,17 @@ class Scene:
                 if best is None or length > best.words:
                     best = Anchor(line, length, Span(verse.spans[start][0], verse.spans[start + length - 1][1]))
         return best
+
+    def end_of_quotation(self, line: int, in_verse: int, in_prose: int, stop: int) -> int:
+        """Follow a quotation past a miscopied word, if it then rejoins the verse or the word is nearly the verse's."""
+        theirs = self.words(in_verse, self.verses[line].span.end)
+        ours = list(WORD.finditer(self.text, in_prose, min(stop, in_prose + 70)))
+        for at, (word, expected) in enumerate(zip(ours, theirs, strict=False)):
+            rejoins = at + 1 < min(len(ours), len(theirs)) and ours[at + 1][0] == theirs[at + 1]
+            if word.start() != in_prose + 1 or not (rejoins or fuzz.ratio(word[0], expected) >= 70):
+                break
+            in_prose = word.end()
+        return in_prose
 
     def echoes(self, word: str, lines: Sequence[int]) -> bool:
         """Whether some form of the word is in one of the verses."""

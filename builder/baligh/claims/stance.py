@@ -71,6 +71,8 @@ def voice_at(scene: Scene, offset: int) -> Voice | None:
 
 def is_rejected(scene: Scene, claim: Claim, voice: Voice | None) -> bool:
     """Whether the author sets this view out only to reject it, or to prefer another."""
+    if claim.aspect == "objection":
+        return False
     text = scene.text
     core = claim.definition or claim.statement
     first, last = scene.index_at(core.start), scene.index_at(core.end - 1)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from baligh.arabic.letters import MARKS, WORD, inside_word, plain
+from baligh.arabic.letters import WORD, cuts_word, plain
 from baligh.arabic.verse import SEPARATOR
 from baligh.claims.context import states_meaning
 from baligh.claims.question import contains_words
@@ -22,7 +22,6 @@ from baligh.resources import settings
 from baligh.tasks.record import TASKS, fidelity
 
 Results = Iterator[tuple[object, object]]
-_DROPPED_PARTICLE = re.compile(f"(?<![ء-ي{MARKS}])[وفب][{MARKS}]*$")
 _META = (
     "entry_id",
     "source",
@@ -158,11 +157,7 @@ class _Book:
             yield name, not any(self._cuts_verse(edge) for span in spans for edge in span)
 
     def words_whole(self) -> Results:
-        text = self.text
-        for name, spans in self._boundaries():
-            starts = (start for start, _ in spans if inside_word(text, start))
-            is_cut = any(not _DROPPED_PARTICLE.search(text, max(0, start - 4), start) for start in starts)
-            yield name, not is_cut and not any(inside_word(text, end) for _, end in spans)
+        return ((name, not any(cuts_word(self.text, *span) for span in spans)) for name, spans in self._boundaries())
 
     def repairs_allowed(self) -> Results:
         kinds = cache(differences)

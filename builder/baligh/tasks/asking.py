@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from baligh.arabic.words import without_article
 from baligh.choice import pick, stable_hash
 from baligh.claims.claim import Claim
 from baligh.claims.scene import Scene
@@ -46,22 +47,31 @@ def term_of(scene: Scene, claim: Claim) -> str | None:
     return scene.book.slice(*claim.term) if claim.term else None
 
 
+def as_spelled(scene: Scene, claim: Claim) -> str:
+    """A glossed word as its verse spells it, less a particle that the gloss does not cover."""
+    assert claim.in_verse and claim.term
+    start, end = claim.in_verse
+    spelled, headword = scene.text[start:end], scene.text[slice(*claim.term)]
+    if spelled.endswith(headword):
+        return scene.book.slice(*claim.term)
+    has_conjunction = spelled[0] in "وف" and spelled[0] != without_article(headword)[0]
+    return scene.book.slice(start + has_conjunction, end)
+
+
 def ask(scene: Scene, claim: Claim, key: str, lines: Sequence[int]) -> Asked:
     """The bare question that a claim answers, when `lines` are in view."""
     term = term_of(scene, claim)
-    if lines and claim.in_verse and claim.term and claim.aspect == "word":
-        # As the verse spells it, unless a particle or pronoun there would make it another question.
-        spelled, headword = (scene.text[slice(*span)] for span in (claim.in_verse, claim.term))
-        if spelled != headword and headword not in spelled:
-            term = scene.book.slice(*claim.in_verse)
-    if term and claim.aspect in ("slot", "particle") and "«" not in term:
+    if lines and claim.in_verse and claim.aspect == "word":
+        term = as_spelled(scene, claim)
+    if term and claim.aspect in ("slot", "particle") and "«" not in term and "(" not in term:
         head, _, rest = term.partition(" ")
-        link = rest.split(" ", 1)[0] + " " if head.startswith("ال") else ""
+        link = rest.split(" ", 1)[0] + " " if rest.startswith(("في ", "من ")) else ""
         term = f"{head} {link}«{rest.removeprefix(link).removeprefix('قوله ')}»"
-    elif term and claim.aspect not in ("slot", "particle"):
+    elif term and claim.aspect not in ("slot", "particle", "objection"):
         term = term.replace("«", "").replace("»", "")
-    templates = settings("questions")["ask" if lines else "ask_alone"][claim.aspect]
-    return fill(templates, claim.aspect, key, term=term or "", **(quoting(scene, lines) if lines else {}))
+    templates = settings("questions")["ask" if lines and claim.verses else "ask_alone"][claim.aspect]
+    sense = scene.book.slice(*claim.sense).replace("«", "").replace("»", "") if claim.sense else ""
+    return fill(templates, claim.aspect, key, term=term or "", sense=sense, **(quoting(scene, lines) if lines else {}))
 
 
 @cache

@@ -37,12 +37,15 @@ def _overlap(fact: Fact, other: Fact) -> bool:
     return any(a.statement.start < b.statement.end and b.statement.start < a.statement.end for a in fact for b in other)
 
 
+def _lines(fact: Fact) -> tuple[int, ...]:
+    claim = fact[0]
+    return claim.verses or (() if claim.near is None else (claim.near,))
+
+
 def topics(all_facts: list[Fact]) -> Iterator[Topic]:
     found: list[Topic] = []
-    for fact in sorted(
-        (fact for fact in all_facts if fact[0].verses), key=lambda f: (f[0].verses[0], -len(f[0].verses))
-    ):
-        first, last = fact[0].verses[0], fact[0].verses[-1]
+    for fact in sorted(filter(_lines, all_facts), key=lambda fact: (_lines(fact)[0], -len(_lines(fact)))):
+        first, last = _lines(fact)[0], _lines(fact)[-1]
         if not found or first not in found[-1].lines or last - found[-1].lines.start >= _MOST_VERSES:
             found.append(Topic(range(first, last + 1), []))
         topic = found[-1]

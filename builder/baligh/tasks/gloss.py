@@ -2,11 +2,15 @@
 
 from baligh.arabic.verse import SEPARATOR
 from baligh.claims.claim import Claim, Refusal
+from baligh.claims.context import states_meaning
+from baligh.sources.book import Span
 from baligh.claims.question import contains_words
 from baligh.claims.scene import Scene
-from baligh.tasks.asking import Asked, ask, from_templates, key_of, quoting
+from baligh.tasks.asking import Asked, as_spelled, ask, from_templates, key_of, quoting
 from baligh.tasks.glossary import Glossary
 from baligh.tasks.record import Sheet, said_by, with_voice
+
+_LONGEST_PHRASE = 5  # words
 
 
 def _hemistich(scene: Scene, claim: Claim) -> str:
@@ -34,10 +38,27 @@ def without_verse(scene: Scene, claim: Claim, glossary: Glossary, key: str) -> A
     return ask(scene, claim, key, ())
 
 
+def _add(sheet: Sheet, task: str, claim: Claim, asked: Asked, term: str, definition: Span) -> None:
+    assert claim.term
+    sheet.add(
+        task,
+        [(asked.text, with_voice(claim, [claim.term if task == "gloss_reverse" else definition]))],
+        claim.verses if task == "gloss_context" else (),
+        source="composed" if claim.voice else "mined",
+        miner=claim.miner,
+        term=term,
+        definition=sheet.scene.book.slice(*definition),
+        fact_kind=claim.kind,
+        said_by=said_by(sheet.scene, [claim]),
+        template=asked.template,
+    )
+
+
 def add_glosses(sheet: Sheet, claims: list[Claim], glossary: Glossary) -> None:
     scene = sheet.scene
     for claim in claims:
         if not (claim.term and claim.definition):
+            add_phrase_in_context(sheet, claim)
             continue
         key = key_of(scene, claim)
         term, definition = scene.book.slice(*claim.term), scene.book.slice(*claim.definition)
@@ -54,7 +75,7 @@ def add_glosses(sheet: Sheet, claims: list[Claim], glossary: Glossary) -> None:
             questions["gloss_context"] = from_templates(
                 "gloss_context", key, ask=question, **quoting(scene, claim.verses)
             )
-        if claim.aspect == "word" and is_lemma and not claim.voice and glossary.is_first(claim):
+        if claim.aspect == "word" and not claim.is_bound and not claim.voice and glossary.is_first(claim):
             reverse = from_templates("gloss_reverse", key, definition=definition.replace("«", "").replace("»", ""))
             questions["gloss_reverse"] = glossary.reverse_objection(claim) or reverse
         for task, asked in questions.items():
@@ -64,15 +85,18 @@ def add_glosses(sheet: Sheet, claims: list[Claim], glossary: Glossary) -> None:
             if isinstance(asked, str):
                 sheet.refusals.append(Refusal(asked, claim.statement, claim.miner))
                 continue
-            sheet.add(
-                task,
-                [(asked.text, with_voice(claim, [answer]))],
-                claim.verses if task == "gloss_context" else (),
-                source="composed" if claim.voice else "mined",
-                miner=claim.miner,
-                term=term,
-                definition=definition,
-                fact_kind=claim.kind,
-                said_by=said_by(scene, [claim]),
-                template=asked.template,
-            )
+            _add(sheet, task, claim, asked, as_spelled(scene, claim) if task == "gloss_context" else term, claim.definition)
+
+
+def add_phrase_in_context(sheet: Sheet, claim: Claim) -> None:
+    """A short phrase with a short paraphrase is a gloss that holds only in its verse."""
+    scene = sheet.scene
+    if not (claim.term and claim.paraphrase) or len(scene.words(*claim.term)) > _LONGEST_PHRASE:
+        return
+    key, meaning = key_of(scene, claim), scene.text[slice(*claim.paraphrase)]
+    verse, words = scene.verses[claim.verses[0]], scene.words(*claim.term)
+    question = ask(scene, claim, "context" + key, claim.verses).text
+    asked = from_templates("gloss_context", key, ask=question, **quoting(scene, claim.verses))
+    is_spelled_so = contains_words(" ".join(verse.words), " ".join(words))
+    if is_spelled_so and not states_meaning(" ".join(verse.words), meaning) and not contains_words(asked.text, meaning):
+        _add(sheet, "gloss_context", claim, asked, scene.book.slice(*claim.term), claim.paraphrase)

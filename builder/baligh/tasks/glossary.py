@@ -52,7 +52,7 @@ class Glossary:
     def other_senses(self, claim: Claim) -> list[str] | None:
         """The word's other definitions, or None if naming them would not single this one out."""
         own = self._of_claim[id(claim)]
-        rivals = [s for s in self._senses[own.headword].values() if s is not own and not s.first.is_bound]
+        rivals = [s for s in self._senses[own.headword].values() if s is not own and not (s.first.is_bound or s.first.voice)]
         alike = [sense for sense in rivals if sense.stems & own.stems]
         others = [sense.text for sense in rivals if not sense.stems & own.stems]
         is_reworded = any(sense.first.statement.start < claim.statement.start for sense in alike)

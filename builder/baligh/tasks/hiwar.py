@@ -5,7 +5,7 @@ from baligh.tasks.asking import JUDGED, as_written, ask, from_templates, in_voic
 from baligh.tasks.facts import Topic, answer
 from baligh.tasks.record import Sheet, said_by
 
-_MOST_TURNS = 4
+_MOST_TURNS = 3
 
 
 def add_dialogues(sheet: Sheet, topic: Topic) -> None:
@@ -16,7 +16,7 @@ def add_dialogues(sheet: Sheet, topic: Topic) -> None:
         claims = [fact[0] for fact in chosen]
         key, opening = "hiwar" + key_of(scene, claims[0]), claims[0].written
         persona = opening.persona if opening else persona_for(claims, key)
-        if opening:
+        if opening and claims[0].verses:
             questions = [as_written(scene, opening.text, topic.lines).text]
         else:
             questions = [in_voice(scene, persona, ask(scene, claims[0], key, topic.lines), key, topic.lines).text]

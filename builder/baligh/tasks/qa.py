@@ -12,10 +12,10 @@ def add_qa(sheet: Sheet, facts: list[Fact], glossary: Glossary) -> None:
     for fact in facts:
         claim = fact[0]
         key, lines, written = "qa" + key_of(scene, claim), claim.verses, claim.written
-        question = ask(scene, claim, key, lines) if lines else without_verse(scene, claim, glossary, key)
+        question = ask(scene, claim, key, lines) if lines or claim.sense else without_verse(scene, claim, glossary, key)
         if isinstance(question, str):  # the gloss task has counted this refusal
             continue
-        if not lines and glossary.has_rivals(claim):
+        if written and not lines and glossary.has_rivals(claim):
             written = None  # only the template says which sense is meant
         persona = written.persona if written else persona_for(fact, key)
         asked = as_written(scene, written.text, lines) if written else in_voice(scene, persona, question, key, lines)

@@ -43,7 +43,7 @@ def fidelity(answer: str, entry_words: set[str]) -> tuple[float, list[str]]:
 
 def _joined(word: str) -> tuple[str, ...]:
     """The word with a particle that an answer may have dropped."""
-    return "و" + word, "ف" + word, "ب" + word
+    return "و" + word, "ف" + word, "ب" + word, "ك" + word
 
 
 def with_voice(claim: Claim, parts: Sequence[Part]) -> list[Part]:

@@ -6,12 +6,14 @@ from baligh.tasks.asking import from_templates, key_of, quoting
 from baligh.tasks.facts import Topic, answer
 from baligh.tasks.record import Part, Sheet, said_by
 
+_NEED_THEIR_QUESTION = ("poet", "objection", "phrase_parallel")
+
 
 def add_full_commentary(sheet: Sheet, topic: Topic) -> None:
     scene, headings = sheet.scene, settings("questions")["headings"]
-    claims = [claim for fact in topic.facts for claim in fact]
+    claims = [claim for fact in topic.facts for claim in fact if claim.aspect not in _NEED_THEIR_QUESTION and not claim.sense]
     used = {headings[claim.kind] for claim in claims}
-    if len(used) < 2:
+    if len(claims) < 2:
         return
     parts: list[Part] = []
     for heading in dict.fromkeys(headings.values()):
