@@ -1,6 +1,5 @@
 """One book, from its file to its candidate records. This is the unit of work that an executor is given."""
 
-import gc
 from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from baligh.assist.stages import PROMPTS, Findings
 from baligh.claims.claim import Refusal
 from baligh.claims.mining import mine
 from baligh.claims.scene import Scene
+from baligh.executors import without_cycle_collection
 from baligh.release import book_files, jsonl, manifest, schema
 from baligh.release.book_files import BookFiles
 from baligh.release.packing import Staged, stage
@@ -119,28 +119,25 @@ def _write_book_files(folder: Path, worked: Worked) -> None:
         jsonl.write(folder / name, content)
 
 
+@without_cycle_collection()
 def build_book(
     staged: Path, config: BookConfig, path: Path | None, findings: Findings | None, limit: int | None
 ) -> Staged:
-    gc.disable()  # a book makes millions of objects and no cycles worth finding; collecting costs a fifth of the time
-    try:
-        worked = work_through(read_book(config, path), findings, limit)
-        book, slug = worked.repaired.book, config.slug
-        _write_book_files(BookFiles(staged, slug).folder, worked)
-        verses = _verse_index(book, worked.layout)
-        tables = [table_from(jsonl.lines_of(verses), schema.VERSES)] if verses else []
-        facts = {
-            **book.config.model_dump(include=_FACTS),
-            "profile": asdict(worked.layout.profile),
-            "entries": len(worked.layout.entries),
-            "refusals": dict(Counter(refusal.reason for refusal in worked.refusals)),
-            "limit": limit,
-            "model": findings and findings.model,
-            "model_profile": findings and findings.profile,
-            "prompts": findings and [*map(prompts.version, PROMPTS)],
-        }
-        base_verses = [(verse["entry_id"], verse["text"]) for verse in verses if verse["role"] == BASE]
-        shards = [write_shard(staged, slug, manifest.VERSES, "train", table) for table in tables]
-        return Staged(facts, shards, stage(staged, slug, worked.records, book.text, base_verses))
-    finally:
-        gc.enable()
+    worked = work_through(read_book(config, path), findings, limit)
+    book, slug = worked.repaired.book, config.slug
+    _write_book_files(BookFiles(staged, slug).folder, worked)
+    verses = _verse_index(book, worked.layout)
+    tables = [table_from(jsonl.lines_of(verses), schema.VERSES)] if verses else []
+    facts = {
+        **book.config.model_dump(include=_FACTS),
+        "profile": asdict(worked.layout.profile),
+        "entries": len(worked.layout.entries),
+        "refusals": dict(Counter(refusal.reason for refusal in worked.refusals)),
+        "limit": limit,
+        "model": findings and findings.model,
+        "model_profile": findings and findings.profile,
+        "prompts": findings and [*map(prompts.version, PROMPTS)],
+    }
+    base_verses = [(verse["entry_id"], verse["text"]) for verse in verses if verse["role"] == BASE]
+    shards = [write_shard(staged, slug, manifest.VERSES, "train", table) for table in tables]
+    return Staged(facts, shards, stage(staged, slug, worked.records, book.text, base_verses))

@@ -1,5 +1,6 @@
 """Where books are worked on. Each is a `concurrent.futures.Executor`, and knows nothing of the work."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
@@ -9,6 +10,18 @@ from typing import Any, TypeVar
 from baligh.errors import BalighError
 
 T = TypeVar("T")
+
+
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """A book makes millions of objects and few cycles; looking for them would take a fifth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class _InThisProcess(Executor):

@@ -62,7 +62,7 @@ def stem(word: str) -> str:
     return frame if len(frame) > 1 else core
 
 
-@lru_cache(1 << 17)
+@lru_cache(1 << 18)
 def _content_stem(word: str) -> str:
     return "" if len(word) < 3 or is_function_word(word) else stem(word)
 

@@ -7,16 +7,17 @@ from baligh.claims.scene import Scene, announces
 from baligh.sources.book import Span
 
 _CONNECTED = cue(
-    r"[وف](?=ال|[«(]|(?:قول|يقول|يروى|روى|روي|معنى|إنما|انتصب|ارتفع|انجر|نصب|رفع|موضع|جواب|خبر|مفعول|فاعل|أصل|اشتقاق|أراد|يريد"
+    r"[وف](?=ال|[«(]|(?:قول|يقول|يروى|روى|روي|معنى|إنما|انتص|ارتف|يرتفع|ينتصب|انجر|نصب|رفع|موضع|جواب|خبر|مفعول|فاعل|أصل|اشتقاق|أراد|يريد"
     r"|يعني|يقال|يقولون|تقول|قال|قيل|مثل|نحو|شبه|كنى|استعار|خص|ذكر|كان|هذ|أشار|أما|تأويل|قد|في|تلخيص|يجوز|يحتمل|جعل|أضاف|وصف|كرر|حذف|نكر|فائدة|تعلق|عطف|دل |نبه|يشير|من روى|بعض|هو |هي ))"
 )
 _POINTS_AT_NOTHING = cue(r"(?:هو|هي|هما|هم|ذلك|ذاك|كذلك|لأن\w*|لذلك|فيه|منه|به|له|بل|لكن\w*)\b")
 _CANNOT_END = wordset(
-    "من في عن إلى حتى إذا أن إن كأن لو لما لم ما قد ثم أو أم بل أي الذي التي كما لأن إلا بن ابن أبو قال قوله يقول يقال و قول مثل هو هي"
+    "من في عن إلى حتى إذا أن إن كأن لو لما لم ما قد ثم أو أم بل أي الذي التي كما لأن إلا بن ابن أبو قال قوله أنه يقول يقال و قول مثل هو هي"
 )
 _PROMISES_MORE = cue(r"(?:وجهين|وجهان|معنيين|معنيان|قولان|وجوها)(?:[:.]|،? أحد)|[:،] أحدهما:? ")
 _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
-_CLAUSE_BREAK = re.compile(r"[.،؛؟!]")
+_CLAUSE_BREAK = re.compile(r"[.،؛؟!]| (?=(?:ثم|وقال|فقال|كما قال|ولذلك قال) )")
+_NAME_AND_STOP = cue(r"(?:ولذلك|كما|،) قال (?:الشاعر|الآخر|\w+ بن \w+)\.$|كما قال:؟$")
 _BRACKETS = re.compile(r"[«»()\[\]{}]")
 _OPENERS = {"»": "«", ")": "(", "]": "[", "}": "{"}
 
@@ -42,7 +43,8 @@ def _without_announcement(scene: Scene, start: int, end: int) -> int:
         end = start + len(text[start:end].rstrip(" ،؛-\n"))
         line = text.rfind("\n", start, end) + 1
         is_cut_off = text[end - 1] == ":" or (text[end : end + 1] in ("\n", "") and text[end - 1] not in ".؟!»}]")
-        if line in scene.verse_starts or not (is_cut_off and announces(text, max(start, line), end)):
+        is_left_hanging = _NAME_AND_STOP.search(text, max(start, line, end - 50), end) and text[end : end + 1] == "\n"
+        if line in scene.verse_starts or not (is_left_hanging or (is_cut_off and announces(text, max(start, line), end))):
             break
         breaks = [mark.end() for mark in _CLAUSE_BREAK.finditer(text, max(start, line, end - 120), end - 1)]
         end = breaks[-1] if breaks else line - 1 if line > start and end - line < 120 else start
@@ -55,6 +57,8 @@ def tidy(scene: Scene, span: Span, keep_start: bool = False) -> Span | str:
     start, end = span.start, _without_announcement(scene, *span)
     if not keep_start and _CONNECTED.match(text, start, end):
         start += 1
+    elif not keep_start and text.startswith("ثم قال", start):
+        start += 3
     for stray in reversed(unclosed(text[start:end])):
         at = start + stray
         if not WORD.search(text, at, end):
@@ -80,4 +84,4 @@ def points_at_nothing(scene: Scene, span: Span) -> bool:
 
 def covers_verses(scene: Scene, span: Span, lines: tuple[int, ...]) -> bool:
     """A paraphrase much shorter than its verses says only part of them."""
-    return len(scene.words(*span)) >= max(5, 0.7 * sum(len(scene.verses[line].words) for line in lines[:2]))
+    return len(scene.words(*span)) >= max(5, 0.7 * sum(len(scene.verses[line].words) for line in lines))

@@ -71,6 +71,7 @@ class Claim:
     sense: Span | None = None  # for a fact that follows a gloss, which sense of the term it is about
     miner: str = RULES
     is_bound: bool = False  # the gloss says what the poet meant here, not what the word means anywhere
+    is_restated: bool = False  # the gloss is given as "that is", and may not be the word's exact meaning
     written: Written | None = None
     # Set by the guards:
     voice: Voice | None = None

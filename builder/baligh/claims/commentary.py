@@ -89,7 +89,7 @@ def _commentary(scene: Scene, group: tuple[int, ...], sentences: list[Sentence],
 def commentaries(scene: Scene, claims: list[Claim]) -> Iterator[Commentary | Refusal]:
     by_verse: dict[int, list[Claim]] = {}
     for claim in claims:
-        if claim.verses and claim.aspect != "poet":
+        if claim.verses and claim.aspect not in ("poet", "in_use"):
             by_verse.setdefault(claim.verses[0], []).append(claim)
     for group, members in groupby(scene.sentences, lambda sentence: sentence.group):
         sentences = list(members)

@@ -44,6 +44,8 @@ def _lemma(scene: Scene, sentence: Sentence, start: int, is_cited: bool) -> _Lem
         span = Span(span.start, span.end if close > 0 else end)
     else:
         return None
+    while close < 0 and " " in text[slice(*span)] and is_function_word((last := scene.words(*span)[-1])) and len(last) < 4:
+        span = Span(span.start, span.start + len(text[span.start : span.end - len(last)].rstrip(" ،")))
     rest = end
     while rest < stop and text[rest] in " ،:-":
         rest += 1
@@ -76,7 +78,7 @@ def _about_words(scene: Scene, index: int, start: int) -> Claim | None:
     headed = formulas.HEADED.match(text, start, stop)
     at = headed.end() if headed else start + (text[start] == "و" and not sentence.opens_commentary)
     lemma = _lemma(scene, sentence, at, bool(headed))
-    if not lemma or (not headed and all(map(is_function_word, scene.words(*lemma.span)))):
+    if not lemma or (not (headed and text[at] in _CLOSERS) and not (headed and lemma.rest > lemma.end + 1) and all(map(is_function_word, scene.words(*lemma.span)))):
         return None
     if headed and lemma.rest == stop and (rest := scene.following(index)) and not rest.opens_paragraph:
         return Claim("phrase", Span(sentence.start, rest.end), (lemma.line,), lemma.span)  # قوله كذا، يقول: …
@@ -119,7 +121,7 @@ def verses_echoed(scene: Scene, sentence: Sentence, needed: int) -> tuple[int, .
     if best < needed:
         return ()
     if best > 1:
-        strong = [line for line in group if counts[line] >= max(2, best / 3)]
+        strong = [line for line in group if counts[line] >= max(2, best / 2.2)]
         group = tuple(range(strong[0], strong[-1] + 1))
     return group if len(group) <= _MOST_VERSES_ASKED else ()
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from baligh.arabic.letters import cue
-from baligh.arabic.words import is_function_word
+from baligh.arabic.words import is_function_word, stem
 from baligh.claims.cues import NAME, NOT_HEADWORDS
 from baligh.claims.scene import Scene, Sentence
 from baligh.sources.book import Span
@@ -24,7 +24,7 @@ _CLAUSE_START = cue(rf"[،؛\]-] |[»)] (?=ال)|\[| (?=و|فال)|\bقال(?: {
 # Tried in this order wherever a clause starts.
 _AT_CLAUSE = {
     # الصعل: الصغير الرأس (al-ṣaʿl: small of head)
-    "colon": cue(rf"{_HIS_WORDS}{_TERM}{_PLACE}: (?:(?P<means>أي|يعني|يريد|هو|هي):? )?"),
+    "colon": cue(rf"{_HIS_WORDS}{_TERM}{_PLACE}: (?:(?:هاهنا|ههنا|ها هنا) )?(?:(?P<means>أي|يعني|يريد|هو|هي):? )?"),
     # قوله أبسلوا أي أسلموا (his word ubsilū, that is, they were given up)
     "that_is": cue(
         rf"{_HIS_WORDS}{_TERM}{_PLACE}،? (?P<means>أي|(?:يعني|يريد|أراد|يراد)(?: به| بها)?|معناه|معناها|بمعنى"
@@ -55,7 +55,16 @@ _ANYWHERE = {
 }  # fmt: skip
 _EXPLAINING = cue(r"قوله| وال\w+: ال| يقال")
 _SPEAKS = cue(r"\b[وف]?(?:قال|يقال|قيل|يقول|يريد|أراد|المعنى|قوله|ذلك|في (?:هذا|غير|المثل))")
-_STRONG_CUE = cue(": | أي |معنى| يعني | يريد ")
+# A quick look at a clause's first characters rules most patterns out.
+_HEAD_REACH = 60
+_SIGNS = {
+    "colon": re.compile(": ").search,
+    "that_is": cue(" (?:أي|يعني|يريد|أراد|يراد|معناه|بمعنى|ف?ه[وي]|ف?أصله|يقول)\S? ").search,
+    "sense_of": cue("و?(?:معنى|تأويل) ").match,
+    "same_as": cue(r"و?ال\w+ وال").match,
+}
+_MARKED = ("ال", "وال", "فال", "«", "و«", "قوله", "وقوله", "واما", "فاما")
+_RESTATES = cue("يعني|يريد|أراد|يراد|يقول|معناه")
 _IN_THIS_VERSE = cue("يعني|يريد|أراد|عنى|المراد|يراد|يقول")
 
 
@@ -68,6 +77,7 @@ class Head:
     is_bound: bool
     is_cited: bool  # quoted, or announced as the poet's words or the Arabs'
     is_in_verse: bool
+    is_paraphrase: bool  # the cue is "that is" or "he means", not a plain definition
 
 
 def _goes_on_quoting(scene: Scene, line: int, in_verse: Span, term_end: int, stop: int) -> bool:
@@ -115,9 +125,11 @@ def _head(scene: Scene, sentence: Sentence, found: re.Match[str], rule: str, shi
         # The author explains speeches and ḥadīth too: قوله الثرثارون يعني (by "the prattlers" he means).
         is_said_earlier = "قول" in (groups.get("cited") or "") and scene.text.find(scene.text[start:end], max(scene.span.start, start - 6000), sentence.start) >= 0
         if is_said_earlier and rule in ("colon", "that_is") and len(content) == len(words) < 3:
-            is_headword, groups["means"] = True, None
+            is_headword, groups["means"] = True, "هو" if is_defined else groups["means"]
         elif rule == "colon":
-            is_phrase = len(words) == len(content) == 2 and (is_echo or (is_defined and words[1].startswith("وال")))
+            is_phrase = len(words) == len(content) == 2 and is_echo
+            if words[-1].startswith("وال"):  # two forms of one word, unless the first ends another gloss
+                is_phrase = is_defined and len(words) == 2 and len(set(stem(words[0])) & set(stem(words[1]))) > 1 + (len(stem(words[0])) > 2)
             is_phrase |= len(words) == 3 and is_defined and words[1] == "من"
             is_headword = is_quoted or is_phrase or (is_single and (is_defined or is_echo))
         elif rule == "that_is" and groups["means"] == "اي":
@@ -128,7 +140,9 @@ def _head(scene: Scene, sentence: Sentence, found: re.Match[str], rule: str, shi
     if not is_headword or (means == "يقول" and not is_cited):
         return None
     body = shift + (found.start("means") if means == "اذا" else found.end())
-    return Head(rule, shift + found.start(), Span(start, end), body, bool(_IN_THIS_VERSE.match(means)), is_cited, is_in_verse)
+    body += "اما" in (groups.get("cited") or "") and scene.text[body : body + 1] == "ف"  # أما كذا فكذا (as for X, it is Y)
+    is_bound, is_paraphrase = bool(_IN_THIS_VERSE.match(means)), rule != "meant_by" and (means == "اي" or bool(_RESTATES.match(means)))
+    return Head(rule, shift + found.start(), Span(start, end), body, is_bound, is_cited, is_in_verse, is_paraphrase)
 
 
 def _anywhere(scene: Scene, sentence: Sentence, rule: str) -> Iterator[Head | None]:
@@ -139,16 +153,17 @@ def _anywhere(scene: Scene, sentence: Sentence, rule: str) -> Iterator[Head | No
 
 def _at_clauses(scene: Scene, sentence: Sentence) -> Iterator[Head | None]:
     text, stop = scene.text, sentence.stop
-    has_verse = bool(sentence.group or sentence.cited)
+    lines = scene.candidates(sentence)
     for start in (sentence.start, *(mark.end() for mark in _CLAUSE_START.finditer(text, sentence.start, stop))):
-        # Most و join two words of one clause. Before a bare word, only a colon or "that is" can show otherwise.
-        is_faint = start > sentence.start and text[start - 2] not in "،؛:" and not text.startswith(("وال", "و«", "فال"), start)
-        is_defined = text.startswith(("وال", "فال", "ال"), start)
-        if (is_faint or not (has_verse or is_defined)) and not _STRONG_CUE.search(text, start, min(stop, start + 45)):
-            continue
-        for rule, pattern in _AT_CLAUSE.items():
-            is_allowed = not (is_faint and rule == "side_by_side")
-            if is_allowed and (found := pattern.match(text, start, stop)) and (head := _head(scene, sentence, found, rule)):
+        opening = text[start : min(stop, start + _HEAD_REACH)]
+        rules = [rule for rule, sign in _SIGNS.items() if sign(opening)]
+        # Most و join two words of one clause, so a bare word needs a pause before it, and a place in the verse.
+        word = opening.partition(" ")[0]
+        is_paused = start == sentence.start or text[start - 2] in "،؛:"
+        if word.startswith(_MARKED) or (is_paused and any(word in (words := scene.verses[at].places) or word[1:] in words for at in lines)):
+            rules.append("side_by_side")
+        for rule in rules:
+            if (found := _AT_CLAUSE[rule].match(text, start, stop)) and (head := _head(scene, sentence, found, rule)):
                 yield head
                 break
 

@@ -14,8 +14,8 @@ from baligh.sources.book import Span
 _ALSO_SAID = cue(rf"و(?:قيل|قال {NAME})(?: بل)?:? (?:بل )?ه[وي] ")
 _DEFINITION_END = cue(
     r"[.؛:؟!(\[\]]| -|،(?! (?:أو|حتى|إلا|لا|إذا|ف[يت]\w+|و[يت]\w+ ال\w+|التي|الذي) )"
-    r"| (?:[وف]?(?:يقال|يقول|قال|قيل|يريد|يعني|أراد|يروى|أنشد|المعنى|قوله|يصف|شبه)|ومنه|ومثله|أي|والجمع|وجمعه|وجمعها|الواحد"
-    r"|الواحدة|واحدها|واحدتها|والواحد|والواحدة|وأصله|وهو|وهي|وهذا|كما|كقوله|وإنما|وجعل|وذلك|لأن\w*|من قولهم|بمعنى(?= واحد|[.،])|ويجوز|والأصل|وسمي|ومصدره|والفعل|فشبه|وكذلك|وقد)\b"
+    r"| (?:[وف]?(?:يقال|يقول|قال|قيل|يريد|يعني|أراد|يروى|أنشد|المعنى|قوله|يصف|شبه)|ومنه|ومثله|أي|والجمع|وجمعه|وجمعها"
+    r"|(?<!لا )(?<!من )(?<!على )الواحدة?(?= )|واحدها|واحدتها|والواحد|والواحدة|وأصله|وهو|وهي|وهذا|كما|كقوله|وإنما|وجعل|وذلك|لأن\w*|من قولهم|بمعنى(?= واحد|[.،])|ويجوز|والأصل|وسمي|ومصدره|والفعل|ف?شب[هة](?= ال)|و\w{2,}ته \w{2,}ته|وكذلك|وقد)\b"
 )
 _PLURAL_OF = cue(r"(?:هو |هي )?جمع «?[ء-ي]+»?(?: و(?!ه[وي] |يقول|المعنى|ال)[ء-ي]+)?(?:[،:]? وه[وي] )?")
 # Remarks on form or syntax, and whole clauses, which other rules take.
@@ -24,9 +24,10 @@ _NO_DEFINITION = cue(
     r"|مفعول|فاعل|حال|صفة|بدل|خبر|مبتدأ|ظرف|جواب|مثله|كناية|استعارة|لغة|لغتان|معروف|معروفة|واحد|سواء|فعل|فعال|مفعل"
     r"|فعلان|افتعل|تفعل|الأول|الثاني|لقد|كان|إنما|إن(?! [يت])|لو|يا|هذا|هذه|ذلك|أراد|يريد|يعني|الوجه(?=[.،]|$)|الصحيح|أيضا|دعاء"
     r"|جميعا|كقولك|كقوله|بمنزلة|من قول\w*|لأن\w*|أنه|أنها|أنهم|أني|المصدر|الاسم|الجمع|الواحد|الواحدة|ضمير|زائدة"
-    r"|الباء|اللام|الواو|الفاء|الهاء|لم(?! [يت]\w+(?: \w+){0,3}(?:[.،]|$))|وهو|وهي|ولا|وما|وقد|فما|فلا|في (?:البيت|هذا|قوله))\b"
-    r"|في موضع|على (?:ال|أن|ما |هذا|وجه)|مثل(?:[.،]| [لضي]|$)|اسم (?:ال)?فاعل|[وف]ال|بال\w+ (?:غير )?(?:ال)?معجمة|ب(?:فتح|ضم|كسر) )"
+    r"|تفصيل|مطاوعة|مطاوع|إشارة|حكاية|لفظه|لفظة|توكيد|تأكيد|نعت|بيان|تفسير|الباء|اللام|الواو|الفاء|الهاء|لم(?! [يت]\w+(?: \w+){0,3}(?:[.،]|$))|وهو|وهي|ولا|وما|وقد|فما|فلا|في (?:البيت|هذا|قوله))\b"
+    r"|في موضع|على (?:ال|أن|ما |هذا|وجه)|مثل(?:[.،]| [لضي]|$)|اسم (?:ال)?فاعل|فال|و(?!لد|تر|سط|جه|عاء|رق|اد|قت|جع|سخ|صل|اسع|بر|ضع|رم|قع|سع|طئ|ثب|صف|جد|اف)|اسم (?:ال)?هيئة|بال\w+ (?:غير )?(?:ال)?معجمة|ب(?:فتح|ضم|كسر) )"
 )
+_CONJOINED = cue(r" و([ء-ي]{3,}) (?=[ء-ي])")
 _SUPPORT = cue(r"(?:و?يقال|ومنه|و?قال|وأنشد|وأصله|وفي (?:القرآن|الحديث|المثل)|وجمعه|والجمع|الواحد|وسمي)\b")
 _AS_THEY_SAY = cue(r"(?:كما|كأنه|أن|لا|لم|ولا|لأنه) $")
 _OPEN_SPEECH = cue(
@@ -34,6 +35,7 @@ _OPEN_SPEECH = cue(
 )
 _SCHOLAR_SAID = cue(rf"{NAME}: $")
 _IN_PROVERB = cue(r"\b[وف]?(?:تقول|قالوا|يقولون|قولهم)\b[^.]*$")
+_IN_USAGE = cue(r"يقال|يقولون|قولهم|تقول|قال:")
 _RELATIVES = wordset("الذي التي الذين اللاتي اللواتي ما أن")
 # What a definition with no article opens with: a place, a plant, a kind of.
 _CLASSES = wordset("""
@@ -54,16 +56,23 @@ def _definition(scene: Scene, start: int, limit: int) -> Span | None:
     end = stop.start() if stop else limit
     if stop and stop[0] == ":" and not plural:  # what precedes a colon is another headword, or a verb of speech
         end = text.rfind("،", start, end)
+    # With no comma to show it, the next gloss starts where و is followed by another word of the verse.
+    lines = scene.sentences[scene.index_at(start)].group
+    for word in _CONJOINED.finditer(text, start, max(start, end - 1)):
+        if any(word[1] in scene.verses[line].places for line in lines) and not is_function_word(word[1]):
+            end = word.start()
+            break
     end = start + len(text[start : max(start, end)].rstrip(" ،"))
     return Span(start, end) if 0 < len(scene.words(start, end)) <= _MAX_DEFINITION_WORDS else None
 
 
-def _is_noun_phrase(words: list[str]) -> bool:
+def _is_noun_phrase(words: list[str], may_be_construct: bool) -> bool:
     first = words[0]
     if first in _RELATIVES:
         return len(words) > 1 and (first[0] != "م" and first != "ان" or words[1][0] in "يت" or len(words) > 2)
     is_construct = len(words) > 1 and words[1].startswith("ال") and first[0] not in "يتوفبلك" and first[-1] != "ت"
-    is_noun = first.startswith("ال") or first in _CLASSES or (is_construct and not is_function_word(first))
+    is_construct &= may_be_construct and len(words) < 5 and first[0] != "ا" and not is_function_word(first)
+    is_noun = first.startswith("ال") or first in _CLASSES or is_construct
     return is_noun and first not in NOT_HEADWORDS - _CLASSES and len(words) <= (12 if first in _CLASSES else 7)
 
 
@@ -71,9 +80,10 @@ def _is_definition(scene: Scene, sentence: Sentence, head: Head, definition: Spa
     """The checks that rules with a weak cue need."""
     text, words = scene.text, scene.words(*definition)
     if head.rule == "one_says":
-        return (head.is_cited or is_chained) and not _AS_THEY_SAY.search(text, sentence.start, head.start)
+        is_short = len(scene.words(*head.term)) < 5 and _IN_USAGE.search(text, sentence.start, head.start)
+        return bool(head.is_cited or (is_chained and is_short)) and not _AS_THEY_SAY.search(text, sentence.start, head.start)
     if head.rule == "which_is":
-        return _is_noun_phrase(words) or (head.is_cited and len(words) < 9 and not is_function_word(words[0]))
+        return _is_noun_phrase(words, head.is_in_verse) or (head.is_cited and len(words) < 9 and not is_function_word(words[0]))
     is_last_clause = definition.end >= sentence.stop - 1 and len(words) < 4 and head.is_in_verse
     is_placed = is_chained or is_last_clause or head.start == sentence.start or text[head.start - 2] in "،؛:»)]" or text[head.start] == "ف"
     in_speech = not (is_chained or _SCHOLAR_SAID.search(text, sentence.start, head.start)) and _OPEN_SPEECH.search(text, sentence.start, head.start)
@@ -89,10 +99,15 @@ def _is_definition(scene: Scene, sentence: Sentence, head: Head, definition: Spa
         # Inside a paraphrase, only the barest pair is taken for a gloss: والجون الأسود.
         is_bare_pair = head.is_in_verse and len(words) == 1 and words[0].startswith("ال") and is_placed
         is_marked = head.is_in_verse and words[0] in _CLASSES and is_placed
-        return _is_noun_phrase(words) and (is_bare_pair or is_marked or (is_placed and not in_speech))
-    if head.rule == "colon":
+        return _is_noun_phrase(words, head.is_in_verse) and (is_bare_pair or is_marked or (is_placed and not in_speech))
+    if head.rule == "colon" and not head.is_paraphrase:
         return not in_speech or (text[head.start] in "وف" and not _IN_PROVERB.search(text, sentence.start, head.start))
-    if head.rule == "that_is":
+    term = scene.words(*head.term)
+    if head.is_bound and len(words) < len(term) and not term[-1].startswith("ال") and head.rule != "meant_by":
+        return False  # أقيه بنفسي: يعني فرسه says whom a pronoun means, not what the phrase does
+    if head.is_paraphrase and len(words) > 2 + 2 * len(term) and not words[0].startswith("ال"):
+        return False  # "that is" before a long clause restates the verse, not the word
+    if head.rule in ("that_is", "colon"):
         return (is_placed or text[head.start] == "و") and (not in_speech or (head.is_in_verse and len(words) < 3))
     return True
 
@@ -120,7 +135,10 @@ def _claim(scene: Scene, index: int, head: Head, definition: Span, limit: int) -
     if head.rule == "which_is" or end - start > _LONGEST_SUPPORT:
         end = definition.end
     statement = Span(start, max(definition.end, end))
-    return Claim(aspect, statement, term=head.term, definition=definition, is_bound=head.is_bound)
+    # An inflected word, restated, is explained as this verse uses it.
+    is_restated = head.rule != "one_says" and (head.is_paraphrase or head.rule in ("sense_of", "side_by_side"))
+    is_bound = head.is_bound or (is_restated and aspect == "word" and not text.startswith("ال", head.term.start))
+    return Claim(aspect, statement, term=head.term, definition=definition, is_bound=is_bound, is_restated=head.is_paraphrase)
 
 
 def _defined(scene: Scene, sentence: Sentence) -> list[tuple[Head, Span]]:

@@ -1,8 +1,9 @@
 """The one gate through which every claim passes, whoever proposed it."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
-from baligh.arabic.letters import cuts_word
+from baligh.arabic.letters import cuts_word, wordset
 from baligh.arabic.words import is_function_word, without_article
 from baligh.claims.bounds import covers_verses, points_at_nothing, tidy, unclosed
 from baligh.claims.claim import Claim, Refusal
@@ -12,15 +13,16 @@ from baligh.claims.stance import is_rejected, voice_at
 from baligh.sources.book import Span
 
 _LONGEST_ANSWER = 1600  # characters
+_ENDS_NO_DEFINITION = wordset("لا بأن أول كل بعض غير على مع بين عند ذو ذات ذي أنه كان ولا وما من في هو هي")
 _FEWEST_WORDS = {"simile": 4, "background": 10, "variant": 2, "remark": 5, "syntax": 4}
 
 
 def _gloss_objection(scene: Scene, term: Span, definition: Span) -> str | None:
     words, meaning = scene.words(*term), scene.words(*definition)
     text = scene.text[slice(*definition)]
-    if not words or not meaning or any(mark in text for mark in ".\n؟") or unclosed(text):
+    if not words or not meaning or any(mark in text for mark in ".\n؟{") or unclosed(text):
         return "not_a_definition"
-    if term.start >= definition.start or isinstance(tidy(scene, definition, keep_start=True), str):
+    if term.start >= definition.start or meaning[-1] in _ENDS_NO_DEFINITION or isinstance(tidy(scene, definition, keep_start=True), str):
         return "cut_short"
     if [*map(without_article, words)] == [*map(without_article, meaning)] or (
         all(map(is_function_word, meaning)) and not all(map(is_function_word, words))
@@ -91,6 +93,15 @@ def _repeats(claim: Claim, other: Claim) -> bool:
 _SAME_AS_GLOSS = {"phrase", "remark", "syntax", "in_use"}
 
 
+def _end_before(scene: Scene, claim: Claim, after: Claim) -> None:
+    """A paraphrase that runs on into a list of glosses ends where the list starts."""
+    start, cut = claim.statement.start, after.statement.start - 2
+    if claim.kind != "gloss" and after.aspect in ("word", "plural") and start < cut < claim.statement.end - 3 and scene.text.startswith(" وال", cut):
+        shorter = tidy(scene, Span(start, cut), keep_start=True)
+        if claim.aspect in ("meaning", "simile") and isinstance(shorter, Span) and covers_verses(scene, shorter, claim.verses):
+            claim.statement = shorter
+
+
 def admit(scene: Scene, proposals: Iterable[Claim]) -> tuple[list[Claim], list[Refusal]]:
     """Of two proposals for one fact, the first stands."""
     by_sentence: dict[int, list[Claim]] = {}
@@ -106,4 +117,6 @@ def admit(scene: Scene, proposals: Iterable[Claim]) -> tuple[list[Claim], list[R
             for at in touched:
                 by_sentence.setdefault(at, []).append(claim)
     admitted.sort(key=lambda claim: (claim.definition or claim.statement).start)
+    for claim, after in pairwise(admitted):
+        _end_before(scene, claim, after)
     return admitted, refusals + place_glosses(scene, [claim for claim in admitted if claim.definition])

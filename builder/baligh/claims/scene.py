@@ -24,8 +24,8 @@ _QUOTED = r"«[^»]{0,200}»|\{[^}]{0,200}\}|\.{2,}"
 _BREAK = cue(rf"{_QUOTED}|([.؟!]+[»\]]? |[،؛] (?={_NEW_TOPIC}|{_NEW_POINT}|ف?يقول |وقال [^ :]+(?: [^ :]+){{0,3}}:)| (?=وقوله[: ]|المعنى: ))")
 # Where there is no punctuation, only a formula shows that a new statement starts.
 _BARE_BREAK = cue(
-    rf"{_QUOTED}|([.؟!]+ |(?<!أن)(?<!كما)(?<!من)(?<!حيث)(?<!لا)(?<!كان)(?<!الذي)،? (?=(?:{_NEW_TOPIC}|يقول|وروى|ومن روى"
-    r"|ومثله|وهذا (?:كقول|من قول|مثل قول|منقول)\w*|وهو (?:من|منقول من) قول|و?قال (?:ابن|أبو|العروضي))(?: |(?<=:))))"
+    rf"{_QUOTED}|([.؟!]+ |(?<!أن)(?<!أنه)(?<!كما)(?<!من)(?<!حيث)(?<!لا)(?<!كان)(?<!الذي)،? (?=(?:{_NEW_TOPIC}|يقول|وروى|ومن روى"
+    r"|ومثله|وهذا (?:كقول|من قول|مثل قول|منقول)\w*|وهو (?:من|منقول من) قول|و?قال (?:ابن|أبو|ال\w+ي)|وقال (?:يمدح\w*|يرثي\w*|يهجو\w*|يصف|أيضا|وقد|في|له|فيه|ارتجالا))(?: |(?<=:))))"
 )
 _HIS_WORDS = cue(r"(?:[وف]?أما |و)?قوله:?")
 _LONGEST_SENTENCE = 2500
@@ -154,9 +154,11 @@ class Scene:
     def anchor(self, words: Sequence[str], lines: Sequence[int]) -> Anchor | None:
         """The verse that holds the longest opening stretch of `words`."""
         best = None
+        first = words[0] if words else ""
+        bare_first = without_article(first)
         for line in lines if words else ():
             verse = self.verses[line]
-            if words[0] in verse.places or without_article(words[0]) in verse.places:
+            if first in verse.places or bare_first in verse.places:
                 start, length = verse.match(words)
                 if best is None or length > best.words:
                     best = Anchor(line, length, Span(verse.spans[start][0], verse.spans[start + length - 1][1]))

@@ -13,6 +13,7 @@ from baligh.arabic.letters import WORD, cuts_word, plain
 from baligh.arabic.verse import SEPARATOR
 from baligh.claims.context import states_meaning
 from baligh.claims.question import contains_words
+from baligh.executors import without_cycle_collection
 from baligh.release import leaks, schema
 from baligh.release.book_files import ENTRIES, REPAIRS, BookFiles
 from baligh.release.shards import read_shard, shards_on_disk
@@ -131,6 +132,8 @@ class _Book:
         ]
 
     def _cuts_verse(self, offset: int) -> bool:
+        if self.text.find(SEPARATOR, max(0, offset - 150), offset + 150) < 0:
+            return False
         start, end = self.text.rfind("\n", max(0, offset - 300), offset) + 1, self.text.find("\n", offset, offset + 300)
         line = self.text[start : end if end >= 0 else offset + 300] if start or offset < 300 else ""
         return start < offset < start + len(line) - 1 and SEPARATOR in line and line in self._verse_lines
@@ -262,6 +265,7 @@ def guarded(check: Callable[[], Any]) -> Tally:
         return tally([(f"unreadable data ({type(error).__name__}: {str(error)[:100]})", False)])
 
 
+@without_cycle_collection()
 def check_book(release: Path, slug: str) -> Checked:
     """All but the two checks that look across books."""
     try:

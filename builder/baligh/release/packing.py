@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from baligh.executors import without_cycle_collection
 from baligh.release import book_files, decisions, folder, leaks, manifest, schema
 from baligh.release.book_files import BookFiles
 from baligh.release.checks import Checked, check_book
@@ -45,6 +46,7 @@ def stage(
     return leaks.marks(exposed, base_verses)
 
 
+@without_cycle_collection()
 def restage(staged: Path, release: Path, listed: Manifest, slug: str) -> Staged:
     """Take a book over from an earlier release, with the records that it left out, which may now belong."""
     sizes = {name: facts["jsonl_bytes"] for name, facts in listed["books"].items()}
@@ -61,6 +63,7 @@ def restage(staged: Path, release: Path, listed: Manifest, slug: str) -> Staged:
     return Staged(listed["books"][slug], shards, marks)
 
 
+@without_cycle_collection()
 def pack(staged: Path, slug: str, leaked: set[int], rejected: Collection[str]) -> Packed:
     lines = work_file(staged, slug, "candidates").read_bytes().splitlines(keepends=True)
     entries = tuple(b'{"id":"%s-' % orjson.loads(lines[~at])["meta"]["entry_id"].encode() for at in leaked if at < 0)

@@ -4,16 +4,20 @@ import re
 from dataclasses import dataclass, field
 
 from baligh.arabic.letters import MARKS, WORD, bare
+from baligh.arabic.prosody.meters import METERS
 from baligh.arabic.verse import MAX_LINE, SEPARATOR, halves
 from baligh.sources.book import Book, Line, Place
 from baligh.sources.config import BookConfig
 from baligh.sources.fragments import Fragment, Joint
 
 _GAP = "\0"
-_HAS_APPARATUS = re.compile(r"[\d<@$¬&¹²³\x00-\x08\x0e-\x1f]")
+_HAS_APPARATUS = re.compile(r"[\d\[<@$¬&¹²³\x00-\x08\x0e-\x1f]")
 _MARKUP = re.compile(r"ms\d+|</?[A-Za-z][^<>]{0,200}>|@[A-Z]+@?\d*|&nbsp;|[$¬\x00-\x08\x0e-\x1f]")
-# An editor's references: a manuscript's folio (121 ب/), and sūra and verse ([البقرة: 24]).
-_REFERENCE = re.compile(r"/?\d{1,3} ?[أابآ] ?/|\[[^\[\]\d]{1,25}[:،/] ?\d[\d،, -]{0,15}\]|\[\d{1,3} ?/? ?[أاب]\]")
+# An editor's references: a folio (121 ب/), a sūra and verse ([البقرة: 24]), a citation's meter ([الطويل]).
+_REFERENCE = re.compile(
+    r"/?\d{1,3} ?[أابآ] ?/|\[[^\[\]\d]{1,25}[:،/] ?\d[\d،, -]{0,15}\]|\[\d{1,3} ?/? ?[أاب]\]"
+    rf"|(?<=:) ?\[(?:من )?(?:مجزوء )?(?:{'|'.join(METERS)})\] ?:?"
+)
 _FOOTNOTE_NUMBER = re.compile(
     rf""" ?[(\[]\^?\d{{1,3}}[)\]]|(?<=[ء-ي{MARKS}"»}}])\d{{1,2}}(?!\d)|(?<=[ء-ي][.،:؟])\d{{1,2}}(?!\d)|[¹²³]+"""
 )

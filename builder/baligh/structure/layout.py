@@ -111,7 +111,7 @@ def _entries(book: Book, found: Profile, verses: Mapping[int, Verse], editorial:
         base = base_lines[bisect_left(base_lines, first) : bisect_left(base_lines, end)]
         poet, key = None, skeleton(book.plain[book.lines[first].start : book.lines[end - 1].end][:200])
         if base:
-            key = skeleton(book.plain[slice(*book.lines[base[0]][:2])])[:12]
+            key = f"{skeleton(book.plain[slice(*book.lines[base[0]][:2])]).lstrip('وف')[:5]} {verses[base[0]].rhyme}"
             leads = (book.lines[line] for line in reversed(range(max(first, base[0] - 12), base[0])))
             names = (line for line in leads if (line.heading or book.lines[base[0] - 3].start <= line.start))
             name = next((line for line in names if ATTRIBUTION.match(book.plain, line.start, line.end)), None)

@@ -41,13 +41,18 @@ def _opens_poem(run: Run, ahead: list[Run], poem: Poem | None, profile: Profile)
     """Whether a run that does not continue the current poem starts one. The next unannounced verses decide."""
     if poem is None:
         return run.lead in _UNANNOUNCED or (run.is_whole and (run.is_explained or run.lead is Lead.ATTRIBUTION))
-    if run.lead in (Lead.ANNOUNCED, Lead.RESUMED) or (profile.marks_poems and run.lead is Lead.ATTRIBUTION):
+    if profile.marks_poems and run.lead not in _UNANNOUNCED:
         return False
+    if not profile.is_punctuated and run.is_whole:  # such an edition runs its citations into the prose
+        return True
     own = _poem(run)
     for other in ahead:
+        if other.lead is Lead.ATTRIBUTION and run.lead in (Lead.ANNOUNCED, Lead.RESUMED):
+            break
         if other.lead is Lead.PROSE and other.is_whole and (poem.agrees(other) or own.agrees(other)):
             return not poem.agrees(other) and (run.is_whole or run.is_explained)
-    return run.is_explained and run.is_whole and (not profile.marks_poems or run.echoes > 2)
+    is_announced = run.lead in (Lead.ANNOUNCED, Lead.RESUMED)
+    return not is_announced and run.is_explained and run.is_whole and (not profile.marks_poems or run.echoes > 2)
 
 
 def _continues_poem(run: Run, ahead: list[Run], poem: Poem, after_citation: bool, is_repeated: bool) -> bool:
@@ -93,7 +98,9 @@ def _commentary_poems(book: Book, runs: list[Run], profile: Profile) -> list[Poe
         if poem and run.lead is Lead.ANNOUNCED and (rest := _split_announced(run, poem, repeated)):
             run = rest
         if poem and (
-            run.is_numbered or _continues_poem(run, ahead, poem, not was_base, run.verses[0].line in repeated)
+            run.is_numbered
+            or (not profile.is_punctuated and run.is_whole and poem.agrees(run))
+            or _continues_poem(run, ahead, poem, not was_base, run.verses[0].line in repeated)
         ):
             poem.add(run)
         elif run.is_numbered or _opens_poem(run, ahead, poem, profile):

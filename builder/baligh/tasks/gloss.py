@@ -1,5 +1,6 @@
 """`gloss`, `gloss_context` and `gloss_reverse`."""
 
+from baligh.arabic.letters import cue
 from baligh.arabic.verse import SEPARATOR
 from baligh.claims.claim import Claim, Refusal
 from baligh.claims.context import states_meaning
@@ -10,6 +11,7 @@ from baligh.tasks.asking import Asked, as_spelled, ask, from_templates, key_of, 
 from baligh.tasks.glossary import Glossary
 from baligh.tasks.record import Sheet, said_by, with_voice
 
+_LEANS_ON_VERSE = cue(r"\w+ (?:منها|منه|منهم|فيها|فيه)|(?!ال)\w{3,}(?:ها|هم)")  # الفتى منها (the young of them)
 _LONGEST_PHRASE = 5  # words
 
 
@@ -24,10 +26,15 @@ def _hemistich(scene: Scene, claim: Claim) -> str:
     return scene.book.slice(start, end).replace("«", "").replace("»", "")
 
 
+def _leans_on_verse(scene: Scene, claim: Claim) -> bool:
+    assert claim.term and claim.definition
+    return scene.text.startswith("ال", claim.term.start) and bool(_LEANS_ON_VERSE.fullmatch(scene.text, *claim.definition))
+
+
 def without_verse(scene: Scene, claim: Claim, glossary: Glossary, key: str) -> Asked | str:
     """A question on a word that has no context, saying which sense it wants; or the reason why there is none."""
     assert claim.term
-    if claim.is_bound:
+    if claim.is_bound or _leans_on_verse(scene, claim):
         return "needs_context"
     others = glossary.other_senses(claim) if glossary.is_first(claim) else None
     if others is None:
@@ -67,7 +74,7 @@ def add_glosses(sheet: Sheet, claims: list[Claim], glossary: Glossary) -> None:
         if not claim.in_verse:
             questions["gloss"] = without_verse(scene, claim, glossary, key)
         elif glossary.is_first(claim):
-            is_clear = claim.aspect == "plural" or (is_lemma and not glossary.has_rivals(claim))
+            is_clear = claim.aspect == "plural" or (is_lemma and not glossary.has_rivals(claim) and not _leans_on_verse(scene, claim))
             hinted = from_templates("in_phrase", key, term=term, phrase=_hemistich(scene, claim))
             questions["gloss"] = ask(scene, claim, key, ()) if is_clear else hinted
         if claim.in_verse and claim.aspect == "word":
@@ -75,7 +82,7 @@ def add_glosses(sheet: Sheet, claims: list[Claim], glossary: Glossary) -> None:
             questions["gloss_context"] = from_templates(
                 "gloss_context", key, ask=question, **quoting(scene, claim.verses)
             )
-        if claim.aspect == "word" and not claim.is_bound and not claim.voice and glossary.is_first(claim):
+        if claim.aspect == "word" and is_lemma and not (claim.voice or claim.is_restated) and glossary.is_first(claim):
             reverse = from_templates("gloss_reverse", key, definition=definition.replace("«", "").replace("»", ""))
             questions["gloss_reverse"] = glossary.reverse_objection(claim) or reverse
         for task, asked in questions.items():

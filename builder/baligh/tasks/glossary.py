@@ -4,10 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from baligh.arabic.letters import cue
 from baligh.arabic.words import stem, stems, without_article
 from baligh.claims.claim import Claim
 from baligh.claims.mining import Mined
 
+# A likeness, a genealogy, or a pronoun that points into the verse.
+_NAMES_NO_WORD = cue(r"^(?:ك[أا]|مثل|اسم|موضع|ضرب من|نوع من|جمع|هو|هي|إذا|على|في|من) |\b(?:بن|ابن|ذكره|هذا|هذه|هنا|ههنا)\b|^(?!ذي|تي|ما|أن)\w+ .*(?:ها|هم)$")
 MIN_REVERSE = 12  # characters
 _MOST_OTHER_SENSES = 3
 _COMMON_STEM = 200  # definitions; a stem in more than this many says nothing about likeness
@@ -64,6 +67,8 @@ class Glossary:
             return "reverse_too_short"
         if not sense.stems.isdisjoint(map(stem, sense.headword.split())):
             return "reverse_gives_answer"
+        if _NAMES_NO_WORD.search(" ".join(sense.wording)):
+            return "reverse_not_unique"
         words, size = sense.wording, len(sense.wording)
         parts = (words[start:end] for start in range(size) for end in range(start + 1, size + 1))
         if any(self._by_wording.get(part, set()) - {sense.headword} for part in parts):

@@ -1,8 +1,10 @@
 """Records, and answers put together from spans of the book."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from baligh.arabic.letters import WORD, plain
@@ -33,10 +35,16 @@ def split_of(entry: Entry) -> str:
     return SPLITS[max(bucket - 17, 0)]
 
 
+@cache
+def _heading_lines() -> re.Pattern[str]:
+    return re.compile(f"^(?:{'|'.join(settings('questions')['headings'].values())}):$", re.MULTILINE)
+
+
 def fidelity(answer: str, entry_words: set[str]) -> tuple[float, list[str]]:
     """The share of an answer's words that are in its entry, and those that are not. Fixed headings do not count."""
-    headings = {f"{heading}:" for heading in settings("questions")["headings"].values()}
-    words = WORD.findall(plain("\n".join(line for line in answer.split("\n") if line not in headings)))
+    words = WORD.findall(plain(_heading_lines().sub("", answer) if ":\n" in answer else answer))
+    if words and entry_words.issuperset(words):
+        return 1.0, []
     missing = [word for word in words if word not in entry_words and entry_words.isdisjoint(_joined(word))]
     return (round(1 - len(missing) / len(words), 4) if words else 0.0), missing
 
