@@ -98,7 +98,9 @@ def poems(
     from baligh.pipeline import Build
     from baligh.poems.build import Settings, build_poems
 
-    settings = Settings(max_bayts, min_meter_rows, max_tokens, tokenizer and str(tokenizer), licence, credit, limit)
+    settings = Settings(
+        max_bayts, min_meter_rows, max_tokens, str(tokenizer) if tokenizer else None, licence, credit, limit
+    )
     path = Path(out).expanduser()
     manifest, estimate = build_poems(
         str(table), path.resolve(), settings, _model(model, cache_dir, model_options), dry_run
@@ -130,7 +132,7 @@ def publish(
     token: str | None = None,
     show: Any = None,
 ) -> Publication:
-    """Validate a release and push it to the Hub in one commit. `show` is called with the plan before anything is sent."""
+    """Validate a release and push it to the Hub in one commit. `show` is given the plan before it is sent."""
     from baligh.release import publish as publishing
 
     choices = publishing.Choices(dry_run, public, tag, create_pr, remove_books, overwrite)

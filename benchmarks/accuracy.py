@@ -28,7 +28,10 @@ def labelled(stretch, lines):
 
 def mined(book, layout, stretch):
     def inside(first, last):
-        return book.place(first).source_line <= stretch["last_line"] and book.place(last).source_line >= stretch["first_line"]
+        return (
+            book.place(first).source_line <= stretch["last_line"]
+            and book.place(last).source_line >= stretch["first_line"]
+        )
 
     for entry in chosen_entries(layout, None):
         if inside(book.lines[entry.first_line].start, book.lines[entry.end_line - 1].end):
@@ -59,12 +62,17 @@ def measure(books_dir, half, show_errors=False):
             ours, theirs = list(mined(book, layout, stretch)), labelled(stretch, lines)
             for name, items, others in (("precision", ours, theirs), ("recall", theirs, ours)):
                 for item in items:
-                    is_hit, family = any(same(item, other) for other in others), item[0] if item[0] == "gloss" else "other"
+                    is_hit, family = (
+                        any(same(item, other) for other in others),
+                        item[0] if item[0] == "gloss" else "other",
+                    )
                     for row in {item[0], family, f"{slug}: {family}"}:
                         counts[row, name, "all"] += 1
                         counts[row, name, "hits"] += is_hit
                     if show_errors and not is_hit:
-                        print(slug, stretch["first_line"], "WRONG" if name == "precision" else "missed", *item, sep=" | ")
+                        print(
+                            slug, stretch["first_line"], "WRONG" if name == "precision" else "missed", *item, sep=" | "
+                        )
     return counts
 
 

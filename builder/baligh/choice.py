@@ -1,14 +1,15 @@
 """Choices that are the same in every process and on every machine."""
 
 from collections.abc import Sequence
-from hashlib import blake2b
 from typing import TypeVar
+
+from xxhash import xxh3_64_intdigest
 
 T = TypeVar("T")
 
 
 def stable_hash(key: str) -> int:
-    return int.from_bytes(blake2b(key.encode(), digest_size=8).digest())
+    return xxh3_64_intdigest(key.encode())
 
 
 def pick(options: Sequence[T], key: str) -> T:

@@ -10,6 +10,13 @@ from typing import Any, TypeVar
 from baligh.errors import BalighError
 
 T = TypeVar("T")
+# One thread each, and memory that is reused instead of being handed back to the system and faulted in again.
+_WORKER_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+}
 
 
 @contextmanager
@@ -61,9 +68,7 @@ def executor_for(jobs: int, workers: int | None = None, dask: str | None = None)
     if count <= 1:
         yield _InThisProcess()
         return
-    pool = loky.ProcessPoolExecutor(
-        count, env={"OPENBLAS_NUM_THREADS": "1"}, initializer=_follow, initargs=(os.getpid(),)
-    )
+    pool = loky.ProcessPoolExecutor(count, env=_WORKER_ENVIRONMENT, initializer=_follow, initargs=(os.getpid(),))
     try:
         yield pool
     finally:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Table
 
 from baligh.release import manifest
 from baligh.release.tally import CHECKS, POEM_CHECKS, Validation, cell
@@ -33,10 +33,9 @@ def say(text: str) -> None:
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     if not (rows := list(rows)):
         return
-    sides = ["right" if isinstance(value, int) else "left" for value in rows[0]]
-    drawn = Table(
-        *(Column(h, justify=side, overflow="fold") for h, side in zip(headings, sides, strict=True)), box=None
-    )  # type: ignore[arg-type]
+    drawn = Table(box=None)
+    for heading, value in zip(headings, rows[0], strict=True):
+        drawn.add_column(heading, justify="right" if isinstance(value, int) else "left", overflow="fold")
     for row in rows:
         drawn.add_row(*(f"{value:,}" if isinstance(value, int) else _inert(value) for value in row))
     Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200).print(drawn, "")

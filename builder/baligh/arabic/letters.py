@@ -1,5 +1,6 @@
 """Three views of a text, from fullest to barest: normalised, plain and skeleton."""
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -17,10 +18,15 @@ _SHAPED = re.compile("[\ufb50-\ufd3d\ufd40-\ufdff\ufe70-\ufefc]+")
 _LOOK_ALIKES = dict(zip("یکھہەۀٱ\u00a0\t", "يكهههةا  ", strict=True))
 
 # In ISO 8859-6 each letter is one byte, and bytes.translate is twenty times as fast as str.translate.
-_CODEC = "iso8859_6"
-_SKELETON_FOLDS = bytes.maketrans("أإآىةؤئ".encode(_CODEC), "ااايهوي".encode(_CODEC))
-_KEPT = "".join(WORD.findall("".join(map(chr, range(0x622, 0x64B))))).encode(_CODEC) + b"\0"
+CODEC = "iso8859_6"
+_SKELETON_FOLDS = bytes.maketrans("أإآىةؤئ".encode(CODEC), "ااايهوي".encode(CODEC))
+_KEPT = "".join(WORD.findall("".join(map(chr, range(0x622, 0x64B))))).encode(CODEC) + b"\0"
 _NOT_KEPT = bytes(byte for byte in range(256) if byte not in _KEPT)
+_NO_LETTERS = _NOT_KEPT.replace("ء".encode(CODEC), b"") + b"\0"
+_PLAIN_FOLDS = bytes.maketrans("أإآى".encode(CODEC) + _NO_LETTERS, "اااي".encode(CODEC) + b" " * len(_NO_LETTERS))
+_COMMON_MARKS = MARKS.encode(CODEC, "ignore")
+_RARE_MARK = re.compile(f"[{MARKS[len(_COMMON_MARKS) :]}]")
+_encode = codecs.getencoder(CODEC)
 
 
 def _swap(text: str, pairs: dict[str, str]) -> str:
@@ -49,6 +55,13 @@ def fold(text: str) -> str:
     return text.replace("أ", "ا").replace("إ", "ا").replace("آ", "ا").replace("ى", "ي")
 
 
+def letters_only(text: str) -> str:
+    """Everything but letters turned to spaces. Offsets do not move, and `split` finds words far faster than a regex."""
+    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    is_letter = ((codes >= 0x621) & (codes <= 0x63A)) | ((codes >= 0x641) & (codes <= 0x64A))
+    return np.where(is_letter, codes, np.uint32(32)).tobytes().decode("utf-32-le")
+
+
 def plain(text: str) -> str:
     """The view that rules read."""
     return fold(bare(text))
@@ -63,13 +76,18 @@ def wordset(words: str) -> frozenset[str]:
     return frozenset(fold(words).split())
 
 
+def plain_words(text: str) -> list[bytes]:
+    """The words of `plain(text)`, encoded, for comparing in bulk."""
+    return _encode(_RARE_MARK.sub("", text), "replace")[0].translate(_PLAIN_FOLDS, _COMMON_MARKS).split()
+
+
 def _skeleton_bytes(text: str) -> bytes:
-    return text.encode(_CODEC, "ignore").translate(_SKELETON_FOLDS, _NOT_KEPT)
+    return _encode(text, "ignore")[0].translate(_SKELETON_FOLDS, _NOT_KEPT)
 
 
 def skeleton(text: str) -> str:
     """Letters only, with every variant folded and bare hamza dropped."""
-    return _skeleton_bytes(text.replace("\0", "")).decode(_CODEC)
+    return _skeleton_bytes(text.replace("\0", "")).decode(CODEC)
 
 
 def skeletons(texts: Sequence[str]) -> list[bytes]:

@@ -1,16 +1,17 @@
 """Matching a word with its other forms, without a dictionary. Everything here takes plain text."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from baligh.arabic.letters import WORD, wordset
 
 FUNCTION_WORDS = wordset("""
 من في على عن إلى حتى إذا إذ إن أن كأن لكن لو لولا لما لم لن لا ما قد ثم أو أم بل هل يا أي كل بعض غير مثل بين عند مع
-هو هي هم هن هما أنا أنت نحن هذا هذه ذلك تلك ذاك هؤلاء الذي التي الذين كان كانت يكون تكون ليس له لها لهم لنا لي لك به بها
-بهم بنا بي بك فيه فيها فيهم منه منها منهم منا مني منك عليه عليها عليهم علينا عليك عنه عنها عنهم إليه إليها إليهم إليك أنه
-أنها أنهم أني إنما كأنه كأنها لأن لأنه لأنها كما بما مما فيما إلا بعد قبل قال قالت يقول قوله يقال كذا كذلك أيضا بن ابن لقد
-أما ذو ذا ذي كيف أين متى هنا ههنا هاهنا ها
+هو هي هم هن هما أنا أنت نحن هذا هذه ذلك تلك ذاك هؤلاء الذي التي الذين كان كانت يكون تكون ليس له لها لهم لنا لي لك به
+بها بهم بنا بي بك فيه فيها فيهم منه منها منهم منا مني منك عليه عليها عليهم علينا عليك عنه عنها عنهم إليه إليها إليهم
+إليك أنه أنها أنهم أني إنما كأنه كأنها لأن لأنه لأنها كما بما مما فيما إلا بعد قبل قال قالت يقول قوله يقال كذا كذلك
+أيضا بن ابن لقد أما ذو ذا ذي كيف أين متى هنا ههنا هاهنا ها
 """)
 _PREFIX = re.compile("^[وف]?(?:[بك]?ال|لل)|^[وف]?[بلك]?")
 _PRONOUNS = ("هما", "كما", "ها", "هم", "هن", "كم", "نا", "ني", "ه", "ك", "ي")
@@ -62,13 +63,25 @@ def stem(word: str) -> str:
     return frame if len(frame) > 1 else core
 
 
-@lru_cache(1 << 18)
-def _content_stem(word: str) -> str:
-    return "" if len(word) < 3 or is_function_word(word) else stem(word)
+class _ContentStems(dict[str, str]):
+    """A dictionary is the quickest cache, and a language's vocabulary bounds it."""
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > 1 << 20:
+            self.clear()
+        found = self[word] = "" if len(word) < 3 or is_function_word(word) else stem(word)
+        return found
+
+
+_content_stem = _ContentStems().__getitem__
+
+
+def stems_of(words: Iterable[str]) -> set[str]:
+    """The stems of the content words."""
+    found = set(map(_content_stem, words))
+    found.discard("")
+    return found
 
 
 def stems(text: str) -> set[str]:
-    """The stems of a text's content words."""
-    found = set(map(_content_stem, WORD.findall(text)))
-    found.discard("")
-    return found
+    return stems_of(WORD.findall(text))

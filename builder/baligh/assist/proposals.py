@@ -24,7 +24,20 @@ from baligh.tasks.sharh import Inverted
 from baligh.tasks.tahwil import Rewritten
 
 _NEEDS_NO_TERM = {"variant", "meaning", "simile", "background", "parallel"}
-_ASPECTS = {*_NEEDS_NO_TERM, "word", "usage", "plural", "case", "pronoun", "syntax", "origin", "form", "phrase", "reason", "figure"}
+_ASPECTS = {
+    *_NEEDS_NO_TERM,
+    "word",
+    "usage",
+    "plural",
+    "case",
+    "pronoun",
+    "syntax",
+    "origin",
+    "form",
+    "phrase",
+    "reason",
+    "figure",
+}
 _SHORTEST_PASSAGE = 6  # words
 
 
@@ -113,7 +126,7 @@ class _Reader:
         self.check_verdict("claim", at)
         short = None if question_objection(follow_up, answer, given) else follow_up
         written = Written(question, item.persona, short, verses)
-        return Claim(item.aspect, span, verses, term, definition, self.model, written=written)
+        return Claim(item.aspect, span, verses, term, definition, miner=self.model, written=written)
 
     def passage(self, pointed: Pointed) -> Span:
         """A slice that can be an answer by itself, in the author's own voice."""
@@ -176,11 +189,11 @@ def proposals(
                     elif isinstance(item, PointedQuestion):
                         asked = reader.inverted(item, at)
                         own.inverted.setdefault(asked.span, asked)
-                    else:
+                    elif isinstance(item, PointedRewrite):
                         passage = reader.rewritten(item, at)
                         own.rewritten.setdefault(passage.span, passage)
                 except _Refused as refused:
-                    detail = item.msa if isinstance(item, PointedRewrite) else item.question
+                    detail = getattr(item, "question", None) or getattr(item, "msa", "")
                     own.refusals.append(
                         Refusal(refused.args[0], Span(moved(unit.start), moved(unit.end)), findings.model, detail[:300])
                     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from baligh.arabic.dialects import DIALECTS
@@ -60,7 +60,7 @@ class Stretch:
         if not (first and last and pointed.first <= pointed.last) or first.mark or first.entry != last.entry:
             return None
         units = self.units[pointed.first - 1 : pointed.last]
-        is_broken = any(b.line > a.line + 1 or b.mark == "V" for a, b in zip(units, units[1:], strict=False))
+        is_broken = any(b.line > a.line + 1 or b.mark == "V" for a, b in pairwise(units))
         return None if is_broken else Span(first.start, last.end)
 
 

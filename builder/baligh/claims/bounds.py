@@ -7,12 +7,15 @@ from baligh.claims.scene import Scene, announces
 from baligh.sources.book import Span
 
 _CONNECTED = cue(
-    r"[وف](?=ال|[«(]|(?:قول|يقول|يروى|روى|روي|معنى|إنما|انتص|ارتف|يرتفع|ينتصب|انجر|نصب|رفع|موضع|جواب|خبر|مفعول|فاعل|أصل|اشتقاق|أراد|يريد"
-    r"|يعني|يقال|يقولون|تقول|قال|قيل|مثل|نحو|شبه|كنى|استعار|خص|ذكر|كان|هذ|أشار|أما|تأويل|قد|في|تلخيص|يجوز|يحتمل|جعل|أضاف|وصف|كرر|حذف|نكر|فائدة|تعلق|عطف|دل |نبه|يشير|من روى|بعض|هو |هي ))"
+    r"[وف](?=ال|[«(]|(?:قول|يقول|يروى|روى|روي|معنى|إنما|انتص|انجر|ارتف|يرتفع|ينتصب|نصب|رفع|موضع|جواب|خبر|مفعول|فاعل"
+    r"|أصل|اشتقاق|أراد|يريد"
+    r"|يعني|يقال|يقولون|تقول|قال|قيل|مثل|نحو|شبه|كنى|استعار|خص|ذكر|كان|هذ|أشار|أما|تأويل|قد|في|تلخيص|يجوز|يحتمل|جعل"
+    r"|أضاف|وصف|كرر|حذف|نكر|فائدة|تعلق|عطف|دل |نبه|يشير|من روى|بعض|هو |هي ))"
 )
 _POINTS_AT_NOTHING = cue(r"(?:هو|هي|هما|هم|ذلك|ذاك|كذلك|لأن\w*|لذلك|فيه|منه|به|له|بل|لكن\w*)\b")
 _CANNOT_END = wordset(
-    "من في عن إلى حتى إذا أن إن كأن لو لما لم ما قد ثم أو أم بل أي الذي التي كما لأن إلا بن ابن أبو قال قوله أنه يقول يقال و قول مثل هو هي"
+    "من في عن إلى حتى إذا أن إن كأن لو لما لم ما قد ثم أو أم بل أي الذي التي كما لأن إلا بن ابن أبو قال قوله أنه "
+    "يقول يقال و قول مثل هو هي"
 )
 _PROMISES_MORE = cue(r"(?:وجهين|وجهان|معنيين|معنيان|قولان|وجوها)(?:[:.]|،? أحد)|[:،] أحدهما:? ")
 _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
@@ -44,7 +47,9 @@ def _without_announcement(scene: Scene, start: int, end: int) -> int:
         line = text.rfind("\n", start, end) + 1
         is_cut_off = text[end - 1] == ":" or (text[end : end + 1] in ("\n", "") and text[end - 1] not in ".؟!»}]")
         is_left_hanging = _NAME_AND_STOP.search(text, max(start, line, end - 50), end) and text[end : end + 1] == "\n"
-        if line in scene.verse_starts or not (is_left_hanging or (is_cut_off and announces(text, max(start, line), end))):
+        if line in scene.verse_starts or not (
+            is_left_hanging or (is_cut_off and announces(text, max(start, line), end))
+        ):
             break
         breaks = [mark.end() for mark in _CLAUSE_BREAK.finditer(text, max(start, line, end - 120), end - 1)]
         end = breaks[-1] if breaks else line - 1 if line > start and end - line < 120 else start

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from baligh.arabic.letters import cue
-from baligh.arabic.words import stems
 from baligh.claims.bounds import tidy
 from baligh.claims.claim import Claim, Refusal
 from baligh.claims.scene import Scene, Sentence
@@ -38,7 +37,7 @@ def _on_topic(scene: Scene, sentences: list[Sentence], claims: list[Claim]) -> l
             break
         if any(span.start < sentence.stop and sentence.start < span.end for span in anchored):
             kept, misses = count, 0
-        elif kept == 0 and len(words & stems(scene.text[sentence.start : sentence.stop])) < 2:
+        elif kept == 0 and len(words & scene.book.stems(sentence.start, sentence.stop)) < 2:
             break
         else:
             misses += 1
@@ -56,8 +55,10 @@ def _in_transmitters_voice(scene: Scene, sentence: Sentence) -> bool:
     return bool(voice and voice.name and scene.book.bare[slice(*voice.name)] in scene.book.config.transmitters)
 
 
-def _by_verse(scene: Scene, sentences: list[Sentence], claims: list[Claim]) -> list[tuple[tuple[int, ...], list[Sentence]]]:
-    """Where verses are set out together and then taken one by one, each paragraph that turns to a later one starts anew."""
+def _by_verse(
+    scene: Scene, sentences: list[Sentence], claims: list[Claim]
+) -> list[tuple[tuple[int, ...], list[Sentence]]]:
+    """Where verses are set out together, a paragraph that turns to a later one starts a new commentary."""
     group = sentences[0].group
     on_group = [c for c in claims if c.statement.start >= sentences[0].start]
     cuts = [(0, group[0])]
@@ -65,13 +66,23 @@ def _by_verse(scene: Scene, sentences: list[Sentence], claims: list[Claim]) -> l
         if at and sentence.opens_paragraph and scene.text.startswith("وقول", sentence.start):
             before = [c.verses[-1] for c in on_group if c.statement.start < sentence.start]
             after = [c for c in on_group if sentence.start <= c.statement.start < sentences[-1].end]
-            if before and after and after[0].statement.start < sentence.stop and (line := min(c.verses[0] for c in after)) > max(before):
+            if (
+                before
+                and after
+                and after[0].statement.start < sentence.stop
+                and (line := min(c.verses[0] for c in after)) > max(before)
+            ):
                 cuts.append((at, line))
     ends = [*cuts[1:], (len(sentences), group[-1] + 1)]
-    return [(tuple(range(line, end_line)), sentences[at:end]) for (at, line), (end, end_line) in zip(cuts, ends, strict=True)]
+    return [
+        (tuple(range(line, end_line)), sentences[at:end])
+        for (at, line), (end, end_line) in zip(cuts, ends, strict=True)
+    ]
 
 
-def _commentary(scene: Scene, group: tuple[int, ...], sentences: list[Sentence], claims: list[Claim]) -> Commentary | Refusal | None:
+def _commentary(
+    scene: Scene, group: tuple[int, ...], sentences: list[Sentence], claims: list[Claim]
+) -> Commentary | Refusal | None:
     whole = Span(sentences[0].start, sentences[-1].end)
     if len(group) > _MOST_VERSES or not scene.layout.profile.has_base_text:
         explained = [v for c in claims if whole.start <= c.statement.start < whole.end for v in c.verses if v in group]

@@ -34,7 +34,7 @@ def _lemma(scene: Scene, sentence: Sentence, start: int, is_cited: bool) -> _Lem
     words, lines = [word[0] for word in found], scene.candidates(sentence, reach_back=is_cited)
     anchor = scene.anchor(words, lines)
     if close > 0 and (not anchor or anchor.words < len(words)):  # a quotation may be slightly miscopied
-        wanted = stems(text[start:close])
+        wanted = scene.book.stems(start, close)
         line = next((at for at in lines if 2 * len(wanted & scene.verses[at].stems) > len(wanted)), None)
         span, end = Span(start + 1, close), close + 1
     elif anchor:
@@ -44,7 +44,9 @@ def _lemma(scene: Scene, sentence: Sentence, start: int, is_cited: bool) -> _Lem
         span = Span(span.start, span.end if close > 0 else end)
     else:
         return None
-    while close < 0 and " " in text[slice(*span)] and is_function_word((last := scene.words(*span)[-1])) and len(last) < 4:
+    while (
+        close < 0 and " " in text[slice(*span)] and is_function_word(last := scene.words(*span)[-1]) and len(last) < 4
+    ):
         span = Span(span.start, span.start + len(text[span.start : span.end - len(last)].rstrip(" ،")))
     rest = end
     while rest < stop and text[rest] in " ،:-":
@@ -57,7 +59,11 @@ def _unmarked_aspect(scene: Scene, start: int, stop: int) -> str | None:
     text, size = scene.text, len(scene.words(start, stop))
     if size < 3 or formulas.REFERS_BACK.match(text, start, stop):
         return None
-    found = [(m.start(), name) for name, cue in (("syntax", formulas.SYNTAX), ("figure", formulas.RHETORIC)) if (m := cue.search(text, start, min(stop, start + 70)))]
+    found = [
+        (m.start(), name)
+        for name, cue in (("syntax", formulas.SYNTAX), ("figure", formulas.RHETORIC))
+        if (m := cue.search(text, start, min(stop, start + 70)))
+    ]
     return min(found)[1] if found else "remark" if size > 5 else None
 
 
@@ -78,7 +84,11 @@ def _about_words(scene: Scene, index: int, start: int) -> Claim | None:
     headed = formulas.HEADED.match(text, start, stop)
     at = headed.end() if headed else start + (text[start] == "و" and not sentence.opens_commentary)
     lemma = _lemma(scene, sentence, at, bool(headed))
-    if not lemma or (not (headed and text[at] in _CLOSERS) and not (headed and lemma.rest > lemma.end + 1) and all(map(is_function_word, scene.words(*lemma.span)))):
+    if not lemma or (
+        not (headed and text[at] in _CLOSERS)
+        and not (headed and lemma.rest > lemma.end + 1)
+        and all(map(is_function_word, scene.words(*lemma.span)))
+    ):
         return None
     if headed and lemma.rest == stop and (rest := scene.following(index)) and not rest.opens_paragraph:
         return Claim("phrase", Span(sentence.start, rest.end), (lemma.line,), lemma.span)  # قوله كذا، يقول: …
@@ -90,7 +100,11 @@ def _about_words(scene: Scene, index: int, start: int) -> Claim | None:
     if aspect is None and (is_quoted or is_subject or (headed and not headed[0].startswith("ثم"))):
         aspect = _unmarked_aspect(scene, lemma.rest, stop)
     short = aspect == "phrase" and formulas.THAT_IS.match(text, lemma.rest, stop)
-    return Claim(aspect, statement, (lemma.line,), lemma.span, paraphrase=Span(*short.span(1)) if short else None) if aspect else None
+    return (
+        Claim(aspect, statement, (lemma.line,), lemma.span, paraphrase=Span(*short.span(1)) if short else None)
+        if aspect
+        else None
+    )
 
 
 def _in_use(scene: Scene, sentence: Sentence, start: int) -> Claim | None:
@@ -98,7 +112,11 @@ def _in_use(scene: Scene, sentence: Sentence, start: int) -> Claim | None:
     opening = formulas.ONE_SAYS.match(scene.text, start, sentence.stop)
     if not opening or formulas.DEFINES.search(scene.text, opening.end(), sentence.stop):
         return None
-    roots = [root for word in scene.words(opening.end(), sentence.stop)[:2] if len(root := stem(word)) > 2 and not is_function_word(word)]
+    roots = [
+        root
+        for word in scene.words(opening.end(), sentence.stop)[:2]
+        if len(root := stem(word)) > 2 and not is_function_word(word)
+    ]
     for line in sentence.group:
         verse = scene.verses[line]
         for word, span in zip(verse.words, verse.spans, strict=True):
@@ -109,7 +127,7 @@ def _in_use(scene: Scene, sentence: Sentence, start: int) -> Claim | None:
 
 def verses_echoed(scene: Scene, sentence: Sentence, needed: int) -> tuple[int, ...]:
     """The verses that a sentence is about, judged by the words of theirs that it takes up."""
-    said = stems(scene.text[sentence.start : sentence.stop])
+    said = scene.book.stems(sentence.start, sentence.stop)
     group, cited = sentence.group, sentence.cited
     counts = {line: len(said & scene.verses[line].stems) for line in (*group, *cited)}
     best = max((counts[line] for line in group), default=0)
@@ -144,7 +162,9 @@ def _variant(scene: Scene, sentence: Sentence, start: int, is_close: bool) -> tu
 
 def _about_verse(scene: Scene, sentence: Sentence, start: int, previous: Claim | None) -> Claim | None:
     text, has_base_text = scene.text, scene.layout.profile.has_base_text
-    aspect, needed = next(((name, n) for name, cue, n in formulas.WHOLE if cue.match(text, start, sentence.stop)), ("", 0))
+    aspect, needed = next(
+        ((name, n) for name, cue, n in formulas.WHOLE if cue.match(text, start, sentence.stop)), ("", 0)
+    )
     statement = Span(sentence.start, scene.book.lines[sentence.line].end if aspect == "background" else sentence.end)
     is_first = sentence.opens_commentary or sentence.explains_quotation
     is_close = is_first or (has_base_text and not sentence.cited)  # nothing else is being talked about
@@ -156,9 +176,19 @@ def _about_verse(scene: Scene, sentence: Sentence, start: int, previous: Claim |
     elif aspect == "variant":
         verses = _variant(scene, sentence, start, is_close)
     elif aspect == "aim":
-        verses = sentence.group if is_close and len(sentence.group) <= 2 and (is_first or (previous and previous.aspect == "meaning")) else ()
+        verses = (
+            sentence.group
+            if is_close and len(sentence.group) <= 2 and (is_first or (previous and previous.aspect == "meaning"))
+            else ()
+        )
     elif aspect:
-        needed = 0 if aspect == "meaning" and needed == 1 and is_close else min(needed, 1) if is_first else needed + (not is_close)
+        needed = (
+            0
+            if aspect == "meaning" and needed == 1 and is_close
+            else min(needed, 1)
+            if is_first
+            else needed + (not is_close)
+        )
         verses = verses_echoed(scene, sentence, needed)
     elif is_first and has_base_text and _is_paraphrase(scene, sentence):
         aspect, verses = "meaning", verses_echoed(scene, sentence, 3)
@@ -174,14 +204,23 @@ def _is_paraphrase(scene: Scene, sentence: Sentence) -> bool:
     is_technical = formulas.SYNTAX.search(text, start, stop) or formulas.LEXICAL.search(text, start, stop)
     opens_on_its_word = bool(first) and any(first[0] in scene.verses[line].words for line in sentence.group)
     is_word_list = (opens_on_its_word and "، و" in text[start:stop]) or "«" in text[start:stop]
-    return bool(first) and not (is_technical or is_word_list) and not first[0].startswith(("ال", "وال", "قول", "وقول", "هذ", "قال"))
+    return (
+        bool(first)
+        and not (is_technical or is_word_list)
+        and not first[0].startswith(("ال", "وال", "قول", "وقول", "هذ", "قال"))
+    )
 
 
 def _propose(scene: Scene, index: int, previous: Claim | None) -> Claim | None:
     sentence = scene.sentences[index]
     attributed = formulas.ATTRIBUTED.match(scene.text, sentence.start, sentence.stop - 1)
     start = attributed.end() if attributed else sentence.start
-    return _about_words(scene, index, start) or _about_verse(scene, sentence, start, previous) or _in_use(scene, sentence, start) or _objection_answered(scene, index)
+    return (
+        _about_words(scene, index, start)
+        or _about_verse(scene, sentence, start, previous)
+        or _in_use(scene, sentence, start)
+        or _objection_answered(scene, index)
+    )
 
 
 def _goes_on(scene: Scene, claim: Claim, index: int) -> bool:
@@ -200,16 +239,24 @@ def _goes_on(scene: Scene, claim: Claim, index: int) -> bool:
     own = _about_words(scene, index, sentence.start)
     if claim.aspect == "meaning" and (other := _about_verse(scene, sentence, sentence.start, None)):
         return other.aspect != "other_meaning"
-    return own is None or own.term is None or (claim.term is not None and scene.words(*own.term)[0] in scene.words(*claim.term))
+    return (
+        own is None
+        or own.term is None
+        or (claim.term is not None and scene.words(*own.term)[0] in scene.words(*claim.term))
+    )
 
 
 def _closing_parallel(scene: Scene, claim: Claim) -> Claim | None:
     """A verse with which a claim ends: كما قال الآخر (as another said)."""
     last = scene.sentences[scene.index_at(claim.statement.end - 1)]
-    found = last.end > last.stop and formulas.AS_ANOTHER_SAID.search(scene.text, max(last.start, last.stop - 60), last.stop)
+    found = last.end > last.stop and formulas.AS_ANOTHER_SAID.search(
+        scene.text, max(last.start, last.stop - 60), last.stop
+    )
     if not found or claim.aspect not in ("meaning", *_ON_A_PHRASE):
         return None
-    return Claim("phrase_parallel" if claim.term else "parallel", Span(found.start(1), last.end), claim.verses, claim.term)
+    return Claim(
+        "phrase_parallel" if claim.term else "parallel", Span(found.start(1), last.end), claim.verses, claim.term
+    )
 
 
 def _objection_answered(scene: Scene, index: int) -> Claim | None:
@@ -229,7 +276,11 @@ def propose_comments(scene: Scene) -> Iterator[Claim]:
             continue
         if claim := _propose(scene, index, previous):
             last = scene.index_at(claim.statement.end - 1)
-            while (after := scene.following(last)) and after.end - claim.statement.start < _LONGEST_STATEMENT and _goes_on(scene, claim, last + 1):
+            while (
+                (after := scene.following(last))
+                and after.end - claim.statement.start < _LONGEST_STATEMENT
+                and _goes_on(scene, claim, last + 1)
+            ):
                 claim.statement, last = Span(claim.statement.start, after.end), last + 1
             previous = Claim(claim.aspect, claim.statement, claim.verses, claim.term)
             yield claim

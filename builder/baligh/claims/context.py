@@ -55,7 +55,9 @@ def _objection(scene: Scene, claim: Claim, anchor: Anchor) -> str | None:
     before = scene.words(verse.span.start, anchor.in_verse.start)[-1:]
     after = scene.words(anchor.in_verse.end, verse.span.end)[:1]
     is_name = not _BEFORE_A_NAME.isdisjoint(before) or after == ["بن"]
-    is_name |= before in (["اهل"], ["يوم"], ["يا"]) and text.startswith("ال", claim.term.start) != text.startswith("ال", anchor.in_verse.start)
+    is_name |= before in (["اهل"], ["يوم"], ["يا"]) and text.startswith("ال", claim.term.start) != text.startswith(
+        "ال", anchor.in_verse.start
+    )
     if is_name and len(scene.words(*claim.term)) == 1 and not _DESCRIBES_A_NAME.search(text, *claim.definition):
         return "context_is_a_name"
     if states_meaning(text[slice(*verse.span)], text[slice(*claim.definition)]):

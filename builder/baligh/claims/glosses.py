@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from baligh.arabic.letters import cue, wordset
-from baligh.arabic.words import is_function_word, stem, stems
+from baligh.arabic.words import is_function_word, stem
 from baligh.claims.claim import Claim
 from baligh.claims.cues import NAME, NOT_HEADWORDS
 from baligh.claims.gloss_heads import Head, heads
@@ -15,17 +15,22 @@ _ALSO_SAID = cue(rf"و(?:قيل|قال {NAME})(?: بل)?:? (?:بل )?ه[وي] ")
 _DEFINITION_END = cue(
     r"[.؛:؟!(\[\]]| -|،(?! (?:أو|حتى|إلا|لا|إذا|ف[يت]\w+|و[يت]\w+ ال\w+|التي|الذي) )"
     r"| (?:[وف]?(?:يقال|يقول|قال|قيل|يريد|يعني|أراد|يروى|أنشد|المعنى|قوله|يصف|شبه)|ومنه|ومثله|أي|والجمع|وجمعه|وجمعها"
-    r"|(?<!لا )(?<!من )(?<!على )الواحدة?(?= )|واحدها|واحدتها|والواحد|والواحدة|وأصله|وهو|وهي|وهذا|كما|كقوله|وإنما|وجعل|وذلك|لأن\w*|من قولهم|بمعنى(?= واحد|[.،])|ويجوز|والأصل|وسمي|ومصدره|والفعل|ف?شب[هة](?= ال)|و\w{2,}ته \w{2,}ته|وكذلك|وقد)\b"
+    r"|(?<!لا )(?<!من )(?<!على )الواحدة?(?= )|واحدها|واحدتها|والواحد|والواحدة|وأصله|وهو|وهي|وهذا|كما|كقوله|وإنما|وجعل"
+    r"|وذلك|لأن\w*|من قولهم|بمعنى(?= واحد|[.،])|ويجوز|والأصل|وسمي|ومصدره|والفعل|ف?شب[هة](?= ال)|و\w{2,}ته \w{2,}ته"
+    r"|وكذلك|وقد)\b"
 )
 _PLURAL_OF = cue(r"(?:هو |هي )?جمع «?[ء-ي]+»?(?: و(?!ه[وي] |يقول|المعنى|ال)[ء-ي]+)?(?:[،:]? وه[وي] )?")
 # Remarks on form or syntax, and whole clauses, which other rules take.
 _NO_DEFINITION = cue(
     r"(?:[وف]?(?:يقال|يقول|قال|قيل|يروى|قوله|يجوز|انتصب|ارتفع|نصب|رفع|مصدر|تصغير|تأنيث|مأخوذ|مشتق|أصله|فعيل|فعول"
     r"|مفعول|فاعل|حال|صفة|بدل|خبر|مبتدأ|ظرف|جواب|مثله|كناية|استعارة|لغة|لغتان|معروف|معروفة|واحد|سواء|فعل|فعال|مفعل"
-    r"|فعلان|افتعل|تفعل|الأول|الثاني|لقد|كان|إنما|إن(?! [يت])|لو|يا|هذا|هذه|ذلك|أراد|يريد|يعني|الوجه(?=[.،]|$)|الصحيح|أيضا|دعاء"
+    r"|فعلان|افتعل|تفعل|الأول|الثاني|لقد|كان|إنما|إن(?! [يت])|لو|يا|هذا|هذه|ذلك|أراد|يريد|يعني|الوجه(?=[.،]|$)|الصحيح"
+    r"|أيضا|دعاء"
     r"|جميعا|كقولك|كقوله|بمنزلة|من قول\w*|لأن\w*|أنه|أنها|أنهم|أني|المصدر|الاسم|الجمع|الواحد|الواحدة|ضمير|زائدة"
-    r"|تفصيل|مطاوعة|مطاوع|إشارة|حكاية|لفظه|لفظة|توكيد|تأكيد|نعت|بيان|تفسير|الباء|اللام|الواو|الفاء|الهاء|لم(?! [يت]\w+(?: \w+){0,3}(?:[.،]|$))|وهو|وهي|ولا|وما|وقد|فما|فلا|في (?:البيت|هذا|قوله))\b"
-    r"|في موضع|على (?:ال|أن|ما |هذا|وجه)|مثل(?:[.،]| [لضي]|$)|اسم (?:ال)?فاعل|فال|و(?!لد|تر|سط|جه|عاء|رق|اد|قت|جع|سخ|صل|اسع|بر|ضع|رم|قع|سع|طئ|ثب|صف|جد|اف)|اسم (?:ال)?هيئة|بال\w+ (?:غير )?(?:ال)?معجمة|ب(?:فتح|ضم|كسر) )"
+    r"|تفصيل|مطاوعة|مطاوع|إشارة|حكاية|لفظه|لفظة|توكيد|تأكيد|نعت|بيان|تفسير|الباء|اللام|الواو|الفاء|الهاء"
+    r"|لم(?! [يت]\w+(?: \w+){0,3}(?:[.،]|$))|وهو|وهي|ولا|وما|وقد|فما|فلا|في (?:البيت|هذا|قوله))\b"
+    r"|في موضع|على (?:ال|أن|ما |هذا|وجه)|مثل(?:[.،]| [لضي]|$)|اسم (?:ال)?فاعل|فال|و(?!لد|تر|سط|جه|عاء|رق|اد|قت|جع|سخ"
+    r"|صل|اسع|بر|ضع|رم|قع|سع|طئ|ثب|صف|جد|اف)|اسم (?:ال)?هيئة|بال\w+ (?:غير )?(?:ال)?معجمة|ب(?:فتح|ضم|كسر) )"
 )
 _CONJOINED = cue(r" و([ء-ي]{3,}) (?=[ء-ي])")
 _SUPPORT = cue(r"(?:و?يقال|ومنه|و?قال|وأنشد|وأصله|وفي (?:القرآن|الحديث|المثل)|وجمعه|والجمع|الواحد|وسمي)\b")
@@ -69,7 +74,7 @@ def _definition(scene: Scene, start: int, limit: int) -> Span | None:
 def _is_noun_phrase(words: list[str], may_be_construct: bool) -> bool:
     first = words[0]
     if first in _RELATIVES:
-        return len(words) > 1 and (first[0] != "م" and first != "ان" or words[1][0] in "يت" or len(words) > 2)
+        return len(words) > 1 and ((first[0] != "م" and first != "ان") or words[1][0] in "يت" or len(words) > 2)
     is_construct = len(words) > 1 and words[1].startswith("ال") and first[0] not in "يتوفبلك" and first[-1] != "ت"
     is_construct &= may_be_construct and len(words) < 5 and first[0] != "ا" and not is_function_word(first)
     is_noun = first.startswith("ال") or first in _CLASSES or is_construct
@@ -81,12 +86,24 @@ def _is_definition(scene: Scene, sentence: Sentence, head: Head, definition: Spa
     text, words = scene.text, scene.words(*definition)
     if head.rule == "one_says":
         is_short = len(scene.words(*head.term)) < 5 and _IN_USAGE.search(text, sentence.start, head.start)
-        return bool(head.is_cited or (is_chained and is_short)) and not _AS_THEY_SAY.search(text, sentence.start, head.start)
+        return bool(head.is_cited or (is_chained and is_short)) and not _AS_THEY_SAY.search(
+            text, sentence.start, head.start
+        )
     if head.rule == "which_is":
-        return _is_noun_phrase(words, head.is_in_verse) or (head.is_cited and len(words) < 9 and not is_function_word(words[0]))
+        return _is_noun_phrase(words, head.is_in_verse) or (
+            head.is_cited and len(words) < 9 and not is_function_word(words[0])
+        )
     is_last_clause = definition.end >= sentence.stop - 1 and len(words) < 4 and head.is_in_verse
-    is_placed = is_chained or is_last_clause or head.start == sentence.start or text[head.start - 2] in "،؛:»)]" or text[head.start] == "ف"
-    in_speech = not (is_chained or _SCHOLAR_SAID.search(text, sentence.start, head.start)) and _OPEN_SPEECH.search(text, sentence.start, head.start)
+    is_placed = (
+        is_chained
+        or is_last_clause
+        or head.start == sentence.start
+        or text[head.start - 2] in "،؛:»)]"
+        or text[head.start] == "ف"
+    )
+    in_speech = not (is_chained or _SCHOLAR_SAID.search(text, sentence.start, head.start)) and _OPEN_SPEECH.search(
+        text, sentence.start, head.start
+    )
     if head.rule == "side_by_side":
         lines = scene.candidates(sentence)
         if words[0] == "جمع":
@@ -95,7 +112,12 @@ def _is_definition(scene: Scene, sentence: Sentence, head: Head, definition: Spa
             return False
         if not text.startswith("ال", head.term.start):
             is_pair = _SHARED_SHAPE.fullmatch(text, head.term.start, definition.end)
-            return head.is_in_verse and is_placed and not in_speech and bool(is_pair or (head.is_cited and words[0] in _CLASSES))
+            return (
+                head.is_in_verse
+                and is_placed
+                and not in_speech
+                and bool(is_pair or (head.is_cited and words[0] in _CLASSES))
+            )
         # Inside a paraphrase, only the barest pair is taken for a gloss: والجون الأسود.
         is_bare_pair = head.is_in_verse and len(words) == 1 and words[0].startswith("ال") and is_placed
         is_marked = head.is_in_verse and words[0] in _CLASSES and is_placed
@@ -119,7 +141,7 @@ def _statement_end(scene: Scene, index: int, term: Span, limit: int) -> int:
         return limit
     if after and not after.opens_paragraph and _SUPPORT.match(scene.text, after.start, after.stop):
         roots = {stem(word) for word in scene.words(*term)}
-        if after.end - term.start < _LONGEST_SUPPORT and roots & stems(scene.text[after.start : after.end]):
+        if after.end - term.start < _LONGEST_SUPPORT and roots & scene.book.stems(after.start, after.end):
             return after.end
     return sentence.end
 
@@ -129,7 +151,9 @@ def _claim(scene: Scene, index: int, head: Head, definition: Span, limit: int) -
     is_bare_plural = (plural := _PLURAL_OF.match(text, *definition)) and plural.end() >= definition.end
     aspect = "usage" if head.rule == "one_says" else "plural" if is_bare_plural else "word"
     # These start in mid-clause, where the words before the headword belong to another statement.
-    is_embedded = head.rule == "which_is" or (aspect == "usage" and not text.startswith(("يق", "ويق", "تق", "وتق"), head.start))
+    is_embedded = head.rule == "which_is" or (
+        aspect == "usage" and not text.startswith(("يق", "ويق", "تق", "وتق"), head.start)
+    )
     start = head.term.start - (text[head.term.start - 1] in "«(") if is_embedded else head.start
     end = _statement_end(scene, index, head.term, limit)
     if head.rule == "which_is" or end - start > _LONGEST_SUPPORT:
@@ -138,7 +162,9 @@ def _claim(scene: Scene, index: int, head: Head, definition: Span, limit: int) -
     # An inflected word, restated, is explained as this verse uses it.
     is_restated = head.rule != "one_says" and (head.is_paraphrase or head.rule in ("sense_of", "side_by_side"))
     is_bound = head.is_bound or (is_restated and aspect == "word" and not text.startswith("ال", head.term.start))
-    return Claim(aspect, statement, term=head.term, definition=definition, is_bound=is_bound, is_restated=head.is_paraphrase)
+    return Claim(
+        aspect, statement, term=head.term, definition=definition, is_bound=is_bound, is_restated=head.is_paraphrase
+    )
 
 
 def _defined(scene: Scene, sentence: Sentence) -> list[tuple[Head, Span]]:

@@ -22,7 +22,11 @@ def _gloss_objection(scene: Scene, term: Span, definition: Span) -> str | None:
     text = scene.text[slice(*definition)]
     if not words or not meaning or any(mark in text for mark in ".\n؟{") or unclosed(text):
         return "not_a_definition"
-    if term.start >= definition.start or meaning[-1] in _ENDS_NO_DEFINITION or isinstance(tidy(scene, definition, keep_start=True), str):
+    if (
+        term.start >= definition.start
+        or meaning[-1] in _ENDS_NO_DEFINITION
+        or isinstance(tidy(scene, definition, keep_start=True), str)
+    ):
         return "cut_short"
     if [*map(without_article, words)] == [*map(without_article, meaning)] or (
         all(map(is_function_word, meaning)) and not all(map(is_function_word, words))
@@ -61,7 +65,9 @@ def _objection(scene: Scene, claim: Claim) -> str | None:
         return "dangling_start"
     if statement.end - statement.start > _LONGEST_ANSWER:
         return "too_long"
-    said = len(scene.words(*statement)) - len(scene.words(*claim.term) if claim.term and claim.term.start >= statement.start else ())
+    said = len(scene.words(*statement)) - len(
+        scene.words(*claim.term) if claim.term and claim.term.start >= statement.start else ()
+    )
     if said < _FEWEST_WORDS.get(claim.aspect, 1 if claim.definition or claim.aspect == "slot" else 2):
         return "cut_short"
     if claim.aspect == "meaning" and not covers_verses(scene, statement, claim.verses):
@@ -73,7 +79,11 @@ def _objection(scene: Scene, claim: Claim) -> str | None:
 
 
 def _repeats(claim: Claim, other: Claim) -> bool:
-    if "poet" in (claim.aspect, other.aspect) or (claim.kind == "parallel") != (other.kind == "parallel") or (claim.sense and other.sense):
+    if (
+        "poet" in (claim.aspect, other.aspect)
+        or (claim.kind == "parallel") != (other.kind == "parallel")
+        or (claim.sense and other.sense)
+    ):
         return claim.aspect == other.aspect and claim.statement == other.statement
     if claim.definition and other.definition:
         return (
@@ -96,9 +106,18 @@ _SAME_AS_GLOSS = {"phrase", "remark", "syntax", "in_use"}
 def _end_before(scene: Scene, claim: Claim, after: Claim) -> None:
     """A paraphrase that runs on into a list of glosses ends where the list starts."""
     start, cut = claim.statement.start, after.statement.start - 2
-    if claim.kind != "gloss" and after.aspect in ("word", "plural") and start < cut < claim.statement.end - 3 and scene.text.startswith(" وال", cut):
+    if (
+        claim.kind != "gloss"
+        and after.aspect in ("word", "plural")
+        and start < cut < claim.statement.end - 3
+        and scene.text.startswith(" وال", cut)
+    ):
         shorter = tidy(scene, Span(start, cut), keep_start=True)
-        if claim.aspect in ("meaning", "simile") and isinstance(shorter, Span) and covers_verses(scene, shorter, claim.verses):
+        if (
+            claim.aspect in ("meaning", "simile")
+            and isinstance(shorter, Span)
+            and covers_verses(scene, shorter, claim.verses)
+        ):
             claim.statement = shorter
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from baligh.claims.attributions import propose_attributions
 from baligh.claims.claim import Claim, Refusal
 from baligh.claims.commentary import Commentary, commentaries
 from baligh.claims.comments import propose_comments
@@ -10,7 +11,6 @@ from baligh.claims.glosses import propose_glosses
 from baligh.claims.guards import admit
 from baligh.claims.scene import Scene
 from baligh.claims.word_facts import propose_word_facts
-from baligh.claims.attributions import propose_attributions
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,9 @@ class Mined:
 
 def mine(scene: Scene, from_model: Iterable[Claim] = ()) -> Mined:
     """A model's proposals go first, so that where both find a fact, the one with a written question stands."""
-    claims, refusals = admit(scene, [*from_model, *propose_glosses(scene), *propose_comments(scene), *propose_attributions(scene)])
+    claims, refusals = admit(
+        scene, [*from_model, *propose_glosses(scene), *propose_comments(scene), *propose_attributions(scene)]
+    )
     more, more_refusals = admit(scene, propose_word_facts(scene, [claim for claim in claims if claim.definition]))
     claims, refusals = claims + more, refusals + more_refusals
     found = list(commentaries(scene, claims))

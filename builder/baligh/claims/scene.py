@@ -9,7 +9,8 @@ from functools import cached_property
 from rapidfuzz import fuzz
 
 from baligh.arabic.letters import WORD, cue
-from baligh.arabic.words import is_function_word, readings, stem, stems, without_article
+from baligh.arabic.verse import SEPARATOR
+from baligh.arabic.words import is_function_word, readings, stem, stems_of, without_article
 from baligh.sources.book import Book, Span
 from baligh.structure.layout import BASE, Entry, Layout
 from baligh.structure.lines import ANNOUNCES
@@ -21,11 +22,16 @@ _NEW_POINT = (
     r"|و(?!ه[وي] )«?\w+(?: \w+)?»? (?:في موضع ال|انتصب|ارتفع|صفة ل|ظرف ل|بدل من|مفعول ثان)"
 )
 _QUOTED = r"«[^»]{0,200}»|\{[^}]{0,200}\}|\.{2,}"
-_BREAK = cue(rf"{_QUOTED}|([.؟!]+[»\]]? |[،؛] (?={_NEW_TOPIC}|{_NEW_POINT}|ف?يقول |وقال [^ :]+(?: [^ :]+){{0,3}}:)| (?=وقوله[: ]|المعنى: ))")
+_BREAK = cue(
+    rf"{_QUOTED}|([.؟!]+[»\]]? |[،؛] (?={_NEW_TOPIC}|{_NEW_POINT}|ف?يقول |وقال [^ :]+(?: [^ :]+){{0,3}}:)"
+    rf"| (?=وقوله[: ]|المعنى: ))"
+)
 # Where there is no punctuation, only a formula shows that a new statement starts.
 _BARE_BREAK = cue(
-    rf"{_QUOTED}|([.؟!]+ |(?<!أن)(?<!أنه)(?<!كما)(?<!من)(?<!حيث)(?<!لا)(?<!كان)(?<!الذي)،? (?=(?:{_NEW_TOPIC}|يقول|وروى|ومن روى"
-    r"|ومثله|وهذا (?:كقول|من قول|مثل قول|منقول)\w*|وهو (?:من|منقول من) قول|و?قال (?:ابن|أبو|ال\w+ي)|وقال (?:يمدح\w*|يرثي\w*|يهجو\w*|يصف|أيضا|وقد|في|له|فيه|ارتجالا))(?: |(?<=:))))"
+    rf"{_QUOTED}|([.؟!]+ |(?<!أن)(?<!أنه)(?<!كما)(?<!من)(?<!حيث)(?<!لا)(?<!كان)(?<!الذي)،? (?=(?:{_NEW_TOPIC}|يقول"
+    rf"|وروى|ومن روى"
+    r"|ومثله|وهذا (?:كقول|من قول|مثل قول|منقول)\w*|وهو (?:من|منقول من) قول|و?قال (?:ابن|أبو|ال\w+ي)|وقال (?:يمدح\w*"
+    r"|يرثي\w*|يهجو\w*|يصف|أيضا|وقد|في|له|فيه|ارتجالا))(?: |(?<=:))))"
 )
 _HIS_WORDS = cue(r"(?:[وف]?أما |و)?قوله:?")
 _LONGEST_SENTENCE = 2500
@@ -46,14 +52,20 @@ class Sentence:
 
 
 class VerseWords:
-    def __init__(self, text: str, start: int, end: int) -> None:
-        found = list(WORD.finditer(text, start, end))
-        self.spans = [word.span() for word in found]
-        self.words = [word[0] for word in found]
-        self.stems = stems(text[start:end])
-        first, _, second = text[start:end].partition(" ... ")
-        self.stems |= stems(first.rpartition(" ")[2] + second.partition(" ")[0])  # a word shared by both halves
-        self.span = Span(found[0].start(), found[-1].end()) if found else Span(start, end)
+    def __init__(self, book: Book, start: int, end: int) -> None:
+        self._letters = letters = book.letters[start:end]
+        self._start, self._printed = start, book.plain[start:end]
+        self.words = letters.split()
+        self.span = Span(end - len(letters.lstrip()), start + len(letters.rstrip()))
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        return [(self._start + word.start(), self._start + word.end()) for word in WORD.finditer(self._letters)]
+
+    @cached_property
+    def stems(self) -> set[str]:
+        first, _, second = self._printed.partition(SEPARATOR)
+        return stems_of([*self.words, first.rpartition(" ")[2] + second.partition(" ")[0]])  # halves may share a word
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -90,7 +102,7 @@ class Scene:
         self.book, self.layout, self.entry, self.text = book, layout, entry, book.plain
         lines = range(entry.first_line, entry.end_line)
         self.span = Span(book.lines[lines[0]].start, book.lines[lines[-1]].end)
-        self.verses = {at: VerseWords(self.text, *book.lines[at][:2]) for at in lines if at in layout.verses}
+        self.verses = {at: VerseWords(book, *book.lines[at][:2]) for at in lines if at in layout.verses}
         self.verse_starts = {book.lines[at].start for at in self.verses if at}
         self.base_lines = [at for at in self.verses if layout.verses[at].role == BASE]
         self.sentences = [] if entry.is_editorial else list(self._sentences())
@@ -180,7 +192,7 @@ class Scene:
         return not is_function_word(word) and any(stem(word) in self.verses[line].stems for line in lines)
 
     def words(self, start: int, end: int) -> list[str]:
-        return WORD.findall(self.text, start, end)
+        return self.book.letters[start:end].split()
 
     def find(self, quotation: str, start: int, end: int) -> Span | None:
         """Plain words in the entry, at word boundaries, whatever stands between them."""

@@ -10,7 +10,8 @@ from baligh.sources.book import Span
 
 # He claimed; the common people say; if someone objects.
 _DISOWNED = cue(
-    r"\b[وف]?(?:زعم\w*|[يت]زعم\w*|توهم|يتوهم|يظن|العامة|(?:ف?إن|لو) (?:قيل|قلت|قال قائل)|لا يقال|لا يجوز أن|ليس (?:يريد|المراد|المعنى)"
+    r"\b[وف]?(?:زعم\w*|[يت]زعم\w*|توهم|يتوهم|يظن|العامة|(?:ف?إن|لو) (?:قيل|قلت|قال قائل)|لا يقال|لا يجوز أن"
+    r"|ليس (?:يريد|المراد|المعنى)"
     r"|لم يرد|من (?:قال|جعل|ذهب|فسر\w*)|أخطأ|غلط)\b"
 )
 _REPORTED = cue(r"\b[وف]?(?:قيل|قالوا|ذهب|فسر\w*|رواه|روى|يروى|بعضهم)\b")
@@ -45,6 +46,8 @@ def voice_at(scene: Scene, offset: int) -> Voice | None:
     bracket = text.rfind("[", reach, offset)
     is_bracketed = bracket > text.rfind("]", reach, offset)
     start = min(paragraph, bracket) if is_bracketed else paragraph
+    if scene.layout.profile.is_punctuated and not (is_bracketed or scene.book.config.transmitters):
+        start = sentence.start
     speaker = None
     for found in SPEAKER.finditer(text, start, min(offset + 12, sentence.stop)):
         speaker = found if found.start() < offset else speaker
@@ -92,8 +95,8 @@ def is_rejected(scene: Scene, claim: Claim, voice: Voice | None) -> bool:
             return True
     for _ in range(2 if is_reported else 1):
         after = scene.following(last)
-        verdict = after and VERDICT.search(text, after.start, min(after.stop, after.start + 60))
-        if after and verdict and verdict.start() - after.start < 20:
-            return is_reported or bool(verdict.start() == after.start and _POINTS_BACK.match(text, after.start))
+        later = after and VERDICT.search(text, after.start, min(after.stop, after.start + 60))
+        if after and later and later.start() - after.start < 20:
+            return is_reported or bool(later.start() == after.start and _POINTS_BACK.match(text, after.start))
         last += bool(after)
     return False

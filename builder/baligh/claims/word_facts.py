@@ -16,7 +16,8 @@ _INFLECTIONS = {
     "its_verb": cue(rf"[.،؛]? و((?:الفعل منه|الفعل منها|فعله){_FORMS})"),  # and its verb is
     # وأصله من الشد (it comes from "tying"); سميت بذلك لظعنها (she is so called because she travels)
     "its_origin": cue(
-        r"(?:[،؛][^.:\n]{2,30}?)??[.،؛]? و?(?:ه[وي] )?((?:أصله|أصلها|الأصل فيه|اشتقاقه|مأخوذة?|مشتقة?|(?:إنما )?سميت? (?:بذلك|به|ل)\w*) [^.:\n]{5,220}\.)"
+        r"(?:[،؛][^.:\n]{2,30}?)??[.،؛]? و?(?:ه[وي] )?((?:أصله|أصلها|الأصل فيه|اشتقاقه|مأخوذة?|مشتقة?"
+        r"|(?:إنما )?سميت? (?:بذلك|به|ل)\w*) [^.:\n]{5,220}\.)"
     ),
 }
 # قال زهير: (Zuhayr said) and a verse; ومنه قوله تعالى: (from it is God's word) and an āya.
@@ -30,12 +31,18 @@ _REACH = 90  # characters that may stand between a definition and its evidence
 def _evidence(scene: Scene, gloss: Claim, limit: int) -> Span | None:
     assert gloss.term and gloss.definition
     found = _EVIDENCE.search(scene.text, gloss.definition.end, min(limit, gloss.definition.end + _REACH + 260))
-    if not found or found.start() > gloss.definition.end + _REACH or scene.text.count(".", gloss.definition.end, found.start()) > 1:
+    if (
+        not found
+        or found.start() > gloss.definition.end + _REACH
+        or scene.text.count(".", gloss.definition.end, found.start()) > 1
+    ):
         return None
     end = scene.sentences[scene.index_at(found.start(1))].end if found[1].endswith("\n") else found.end()
     quoted = stems(scene.text[scene.text.index(":", found.start(1)) : end])
     root = stem(scene.words(*gloss.term)[0])
-    is_other_sense = any(word in scene.text[gloss.definition.end : found.start()] for word in ("ايضا", "قيل", " اذا ", "يكون"))
+    is_other_sense = any(
+        word in scene.text[gloss.definition.end : found.start()] for word in ("ايضا", "قيل", " اذا ", "يكون")
+    )
     return Span(found.start(1), end) if root in quoted and not is_other_sense else None
 
 
@@ -48,7 +55,9 @@ def propose_word_facts(scene: Scene, glosses: list[Claim]) -> Iterator[Claim]:
         for aspect, formula in _INFLECTIONS.items() if gloss.aspect == "word" else ():
             found = formula.match(scene.text, gloss.definition.end, limit)
             letters = set(stem(scene.words(*gloss.term)[0]))
-            is_akin = found and any(len(letters - set(word)) < len(letters) / 2 for word in scene.words(*found.span(1))[1:])
+            is_akin = found and any(
+                len(letters - set(word)) < len(letters) / 2 for word in scene.words(*found.span(1))[1:]
+            )
             if found and (is_akin or (aspect == "its_origin" and found.start(1) - found.start() < 8)):
                 yield Claim(aspect, Span(*found.span(1)), term=gloss.term, sense=gloss.definition, near=line)
         if gloss.aspect != "plural" and (evidence := _evidence(scene, gloss, limit)):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from baligh.models.request import Reply, Request, Size, Stop, json_schema
+from baligh.models.request import Reply, Request, Size, Stop
 from baligh.resources import settings
 
 
@@ -62,7 +62,7 @@ class Budget:
 
     def worst_case(self, request: Request[Any]) -> float:
         # No tokenizer makes more than one token of a byte.
-        size = len(request.system.encode()) + len(request.user.encode()) + len(orjson.dumps(json_schema(request.shape)))
+        size = len(request.system.encode()) + len(request.user.encode()) + len(orjson.dumps(request.schema))
         return self.price.of(size + 64, request.max_tokens)
 
     def fits(self, dollars: float) -> bool:

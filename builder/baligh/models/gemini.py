@@ -20,7 +20,6 @@ from baligh.models.request import (
     Request,
     Send,
     Stop,
-    json_schema,
 )
 
 
@@ -61,7 +60,7 @@ def config_for(request: Request[Any]) -> types.GenerateContentConfig:
     return types.GenerateContentConfig(
         system_instruction=request.system,
         response_mime_type="application/json",
-        response_json_schema=json_schema(request.shape),
+        response_json_schema=request.schema,
         max_output_tokens=request.max_tokens,
     )
 

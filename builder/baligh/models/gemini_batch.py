@@ -12,7 +12,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 
 from baligh.models.costs import Budget
 from baligh.models.gemini import config_for, reply_from, translated_errors
-from baligh.models.request import Failed, Request, Stop, json_schema
+from baligh.models.request import Failed, Request, Stop
 from baligh.models.store import Store
 
 _INLINE_BYTES = 18_000_000  # an inline batch must stay under 20 MB
@@ -28,7 +28,7 @@ def _chunks(requests: Sequence[Request[Any]]) -> Iterator[list[Request[Any]]]:
     size = 0
     for request in requests:
         # The SDK sends each Arabic letter as a six-byte escape.
-        own = 6 * (len(request.system) + len(request.user)) + 2 * len(orjson.dumps(json_schema(request.shape)))
+        own = 6 * (len(request.system) + len(request.user)) + 2 * len(orjson.dumps(request.schema))
         if chunk and size + own > _INLINE_BYTES:
             yield chunk
             chunk, size = [], 0

@@ -17,14 +17,13 @@ from baligh.models.request import (
     Reply,
     Request,
     Send,
-    json_schema,
 )
 
 OPENAI = "https://api.openai.com/v1"
 
 
 def chat_body(model: str, request: Request[Any], is_openai: bool) -> dict[str, Any]:
-    schema = {"name": request.stage, "strict": True, "schema": json_schema(request.shape)}
+    schema = {"name": request.stage, "strict": True, "schema": request.schema}
     return {
         "model": model,
         "messages": [{"role": "system", "content": request.system}, {"role": "user", "content": request.user}],

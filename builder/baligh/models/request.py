@@ -31,7 +31,7 @@ def _compact(node: Any, definitions: dict[str, Any]) -> Any:
 
 
 @cache
-def json_schema(shape: type[BaseModel]) -> dict[str, Any]:
+def _json_schema(shape: Any) -> dict[str, Any]:
     """Inlined, closed and with every key required, which is the subset that all the back ends accept."""
     schema = shape.model_json_schema()
     return dict(_compact(schema, schema.get("$defs", {})))
@@ -58,6 +58,11 @@ class Request(Generic[T]):
     @cached_property
     def key(self) -> str:
         return hashlib.sha256(orjson.dumps([self.system, self.user])).hexdigest()
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        shape: Any = self.shape
+        return _json_schema(shape)
 
     @property
     def size(self) -> Size:

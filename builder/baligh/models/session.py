@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from baligh.errors import BalighError
@@ -75,7 +75,7 @@ class Unanswered(BalighError):
     """Requests remain. What was answered is stored."""
 
 
-class _Survey(Generic[R]):
+class _Survey:
     """A run from the store alone, which notes what is missing."""
 
     def __init__(self, memory: Memory, looks_ahead: bool) -> None:
@@ -95,7 +95,7 @@ class _Survey(Generic[R]):
 
 
 async def _missing(job: Job[R], memory: Memory) -> tuple[R, list[Request[Any]]]:
-    survey: _Survey[R] = _Survey(memory, looks_ahead=False)
+    survey = _Survey(memory, looks_ahead=False)
     return await job(survey.ask), list(survey.missing.values())
 
 
@@ -144,7 +144,7 @@ async def _run(job: Job[R], options: ModelOptions, dry_run: bool) -> R | Estimat
         memory = Memory(store, options.ask_again)
         if options.import_answers:
             import_answers(options.import_answers, store)
-        survey: _Survey[R] = _Survey(memory, looks_ahead=True)
+        survey = _Survey(memory, looks_ahead=True)
         stored = await job(survey.ask)
         expected = survey.estimate(options.charge)
         if dry_run or not survey.missing:
@@ -153,7 +153,7 @@ async def _run(job: Job[R], options: ModelOptions, dry_run: bool) -> R | Estimat
             requests = (await _missing(job, memory))[1]
             export_requests(options.export_requests, options.name, requests)
             raise Unanswered(
-                f"{len(requests):,} requests are unanswered, and are now in {options.export_requests}. "
+                f"Unanswered requests: {len(requests):,}, now in {options.export_requests}. "
                 "Answer them, and run again with --import-answers."
             )
         why: str | None = "Get them with --export-requests."
@@ -167,7 +167,7 @@ async def _run(job: Job[R], options: ModelOptions, dry_run: bool) -> R | Estimat
             if result is not None:
                 return result
         left = len((await _missing(job, memory))[1])
-        raise Unanswered(f"{left:,} requests are unanswered; the next run asks only for those and what follows. {why}")
+        raise Unanswered(f"Unanswered requests: {left:,}. The next run asks only for those and what follows. {why}")
 
 
 def _get_approval(options: ModelOptions, expected: Estimate) -> None:
@@ -184,5 +184,5 @@ def run(job: Job[R], options: ModelOptions, dry_run: bool = False) -> R | Estima
         pass
     else:  # a notebook already runs a loop in this thread
         with ThreadPoolExecutor(1) as thread:
-            return thread.submit(run, job, options, dry_run).result()
+            return thread.submit(lambda: run(job, options, dry_run)).result()
     return asyncio.run(_run(job, options, dry_run))

@@ -15,7 +15,8 @@ _TABLES = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS answers (
-    model TEXT NOT NULL, key TEXT NOT NULL, text TEXT NOT NULL, finish TEXT NOT NULL, input_tokens INT, output_tokens INT
+    model TEXT NOT NULL, key TEXT NOT NULL, text TEXT NOT NULL, finish TEXT NOT NULL,
+    input_tokens INT, output_tokens INT
 );
 CREATE INDEX IF NOT EXISTS by_request ON answers (model, key);
 CREATE TABLE IF NOT EXISTS batches (model TEXT NOT NULL, label TEXT PRIMARY KEY, name TEXT, keys TEXT NOT NULL);

@@ -38,7 +38,7 @@ def split_poems(poems: Sequence[Poem]) -> dict[str, list[int]]:
     def place(family: tuple[int, list[int]]) -> tuple[object, ...]:
         return min((poems[at].meter, poems[at].form, len(poems[at].verses)) for at in family[1]), family[0]
 
-    splits = defaultdict(list)
+    splits: dict[str, list[int]] = defaultdict(list)
     for turn, (_, members) in enumerate(sorted(_families(poems), key=place)):
         splits[{6: "validation", 16: "test"}.get(turn % 20, "train")] += members
     return {split: sorted(members) for split, members in splits.items()}

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from baligh.arabic.letters import WORD, cuts_word, plain
+from baligh.arabic.letters import cuts_word, plain, plain_words
 from baligh.arabic.verse import SEPARATOR
 from baligh.claims.context import states_meaning
 from baligh.claims.question import contains_words
@@ -64,7 +65,7 @@ def _rows(table: pa.Table, path: Path) -> Iterator[Row]:
     for batch in table.to_batches():
         messages, meta = batch["messages"], batch["meta"]
         ends = messages.offsets.to_pylist()
-        cuts = [slice(start, end) for start, end in zip(ends, ends[1:], strict=False)]
+        cuts = [slice(start, end) for start, end in pairwise(ends)]
         turns = [messages.values.field(name).to_pylist() for name in ("role", "content")]
         yield from map(
             Row,
@@ -113,7 +114,10 @@ class _Book:
                 self.rows += _rows(table, path)
         self.rows.sort(key=lambda row: row.id)
         self._verse_lines = {text for _, text, _ in self.verses}
-        self._entry_text = lru_cache(2)(lambda entry: self.text[slice(*self._bounds(entry))])
+        self._entry_texts = {name: self.text[entry["start"] : entry["end"]] for name, entry in self.entries.items()}
+
+    def _entry_text(self, entry_id: str) -> str:
+        return self._entry_texts.get(entry_id, "")
 
     def _bounds(self, entry_id: str) -> tuple[int, int]:
         entry = self.entries.get(entry_id)
@@ -222,15 +226,19 @@ class _Book:
                 )
 
     def spans_rebuild(self) -> Results:
-        words_of = lru_cache(2)(lambda entry: set(WORD.findall(plain(self._entry_text(entry)))))
+        words_of = lru_cache(2)(lambda entry: set(plain_words(self._entry_text(entry))))
         for row in self.rows:
             answers = row.contents[2::2]
-            yield row.id, (
-                self._in_entry(row, row.spans)
-                and _is_rebuilt(answers, [self.text[start:end] for start, end in row.spans])
-                and fidelity("\n".join(answers), words_of(row.entry_id)) == (row.fidelity, row.missing_words)
-                and self.files.places[self.files.place_index(row.spans[0][0])][1:] == [row.source_line, row.volume, row.page]
-            )  # fmt: skip
+            yield (
+                row.id,
+                (
+                    self._in_entry(row, row.spans)
+                    and _is_rebuilt(answers, [self.text[start:end] for start, end in row.spans])
+                    and fidelity("\n".join(answers), words_of(row.entry_id)) == (row.fidelity, row.missing_words)
+                    and self.files.places[self.files.place_index(row.spans[0][0])][1:]
+                    == [row.source_line, row.volume, row.page]
+                ),
+            )
 
     def schema_uniform(self) -> Results:
         yield from self.schemas

@@ -57,7 +57,7 @@ def plain_errors(repo_id: str, token: str | None = None) -> Iterator[None]:
             401: f"The Hub refused the token, or has no dataset {repo_id}. Check the name, and run `hf auth login`.",
             403: f"The token may not do this to {repo_id}. Use a token with write access to it.",
             404: f"The Hub has no dataset {repo_id}, or no such revision or file in it. Check the name.",
-            412: f"Someone else pushed to {repo_id} meanwhile, so nothing was published. See their change, and run again.",
+            412: f"Someone else pushed to {repo_id} meanwhile, so nothing was published. Look, then run again.",
             429: "The Hub is limiting requests (429). Try again later.",
         }
         if status is None and is_network_error(error):

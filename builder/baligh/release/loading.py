@@ -56,7 +56,7 @@ def load(
         wanted &= pc.field("meta", "persona").isin(pa.array(personas, pa.string()))
     if min_fidelity is not None:
         wanted &= pc.field("meta", "fidelity") >= min_fidelity
-    loaded = {}
+    loaded: dict[str, Dataset] = {}
     for name, shards in splits.items():
         paths = [
             s["path"] for s in shards if (books is None or s["book"] in books) and (tasks is None or s["task"] in tasks)

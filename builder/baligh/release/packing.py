@@ -15,6 +15,8 @@ from baligh.release.manifest import Manifest, Shard
 from baligh.release.shards import read_shard, table_from, write_shard
 from baligh.tasks.record import Record
 
+_BUFFER = 1 << 20
+
 
 class Staged(NamedTuple):
     facts: dict[str, Any]
@@ -36,7 +38,7 @@ def stage(
     staged: Path, slug: str, records: list[Record], text: str, base_verses: Iterable[tuple[str, str]]
 ) -> leaks.Marks:
     records.sort(key=lambda record: record["id"])
-    with work_file(staged, slug, "candidates").open("wb") as file:
+    with work_file(staged, slug, "candidates").open("wb", _BUFFER) as file:
         file.writelines(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records)
     exposed = []
     for record in records:
@@ -65,7 +67,8 @@ def restage(staged: Path, release: Path, listed: Manifest, slug: str) -> Staged:
 
 @without_cycle_collection()
 def pack(staged: Path, slug: str, leaked: set[int], rejected: Collection[str]) -> Packed:
-    lines = work_file(staged, slug, "candidates").read_bytes().splitlines(keepends=True)
+    with work_file(staged, slug, "candidates").open("rb", _BUFFER) as candidates:
+        lines = candidates.readlines()
     entries = tuple(b'{"id":"%s-' % orjson.loads(lines[~at])["meta"]["entry_id"].encode() for at in leaked if at < 0)
     groups: dict[tuple[bytes, bytes], list[bytes]] = defaultdict(list)
     kept, withheld, left_out = [], [], Counter[str]()
@@ -82,7 +85,7 @@ def pack(staged: Path, slug: str, leaked: set[int], rejected: Collection[str]) -
         (work_file(staged, slug, "kept"), kept),
         (BookFiles(staged, slug).folder / book_files.WITHHELD, withheld),
     ):
-        with path.open("wb") as file:
+        with path.open("wb", _BUFFER) as file:
             file.writelines(content)
     shards = [
         write_shard(staged, slug, task.decode(), split.decode(), table_from(group, schema.RECORDS))

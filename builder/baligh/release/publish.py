@@ -15,6 +15,7 @@ from baligh.release.hub import patiently, plain_errors
 from baligh.release.location import HUB_ID
 from baligh.release.manifest import Manifest
 from baligh.release.validate import validate
+from baligh.sources.files import sha256
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _commit(
     release: Path, listed: Manifest, plan: Plan, repository: _Repository, head: str | None, create_pr: bool
 ) -> tuple[str, str | None]:
     rows = sum(shard["rows"] for shard in listed["shards"] if shard["task"] != manifest.VERSES)
-    message = f"Publish {rows:,} records ({manifest.describe(release, [manifest.MANIFEST])[manifest.MANIFEST]['sha256']!s:.12})"
+    message = f"Publish {rows:,} records ({sha256(release / manifest.MANIFEST)[:12]})"
     for attempt in patiently():
         with attempt:
             # A reply can be lost after the commit was made, and it must not be made twice.

@@ -21,7 +21,9 @@ def table_from(lines: list[bytes], schema: pa.Schema) -> pa.Table:
 
 def write_shard(folder: Path, book: str, task: str, split: str, table: pa.Table) -> Shard:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", row_group_size=_ROW_GROUP)
+    pq.write_table(
+        table, sink, compression="zstd", row_group_size=_ROW_GROUP, use_dictionary=False, write_statistics=False
+    )
     content = sink.getvalue()
     name = f"data/{book}/{task}/{split}-{hashlib.sha256(content).hexdigest()[:16]}.parquet"
     (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -73,4 +73,4 @@ def cell(result: Tally | None) -> str:
     if result is None:
         return ""
     counts = f"{result['passed']:,} / {result['checked']:,}"
-    return {"passed": counts, "failed": f"FAILED {counts}"}.get(result["status"], result["status"])
+    return {"passed": counts, "failed": f"FAILED {counts}"}.get(result["status"], "nothing to check")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from baligh.arabic.letters import WORD, fold
+from baligh.arabic.letters import WORD, fold, letters_only
 from baligh.arabic.words import readings
 
 _IMPOSSIBLE = re.compile(r"اا|ة[ء-ي]|([^ل])\1\1")
@@ -12,7 +12,9 @@ _MEETING_LETTERS = "لنتكهيو"  # an affix and its stem can meet in two of 
 
 class Lexicon:
     def __init__(self, bare_text: str) -> None:
-        self.counts = Counter(WORD.findall(bare_text))
+        self.letters = letters_only(bare_text)
+        self.words = self.letters.split()
+        self.counts = Counter(self.words)
 
     def is_word(self, word: str) -> bool:
         """Whether the book gives any reason to think that this spelling is meant."""

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from baligh.arabic.letters import MARKS, WORD
+from baligh.arabic.letters import MARKS
 from baligh.repair.edits import Edit
 from baligh.repair.lexicon import Lexicon
 from baligh.sources.book import Book
@@ -46,11 +46,11 @@ def _likely_halves(word: str, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
             yield word[:cut], word[cut:]
 
 
-def _fusions(text: str, lexicon: Lexicon) -> dict[str, str]:
+def _fusions(lexicon: Lexicon) -> dict[str, str]:
     """A long word that occurs once is two, if the book has that pair elsewhere or the join is un-Arabic."""
     rare = (word for word, count in lexicon.counts.items() if count < 3 and 6 < len(word) < 24)
     candidates = [pair for word in rare for pair in _likely_halves(word, lexicon)]
-    firsts, words = {first for first, _ in candidates}, text.split()
+    firsts, words = {first for first, _ in candidates}, lexicon.words
     pairs = Counter((word, words[at + 1]) for at, word in enumerate(words[:-1]) if word in firsts)
     return {
         first + second: f"{first} {second}"
@@ -63,11 +63,13 @@ def _fusions(text: str, lexicon: Lexicon) -> dict[str, str]:
 
 def spelling_edits(book: Book, lexicon: Lexicon) -> Iterator[Edit]:
     text = book.bare
-    spellings = _fusions(text, lexicon)
+    spellings = _fusions(lexicon)
     spellings |= {word: sure for word in lexicon.counts if (sure := _sure_spelling(word, lexicon))}
-    for word in WORD.finditer(text) if spellings else ():
-        if word[0] in spellings:
-            yield Edit(*word.span(), respell(book.slice(*word.span()), spellings[word[0]]))
+    padded, start = f" {lexicon.letters} ", 0
+    for word in filter(spellings.__contains__, lexicon.words):
+        start = padded.index(f" {word} ", start)
+        yield Edit(start, start + len(word), respell(book.slice(start, start + len(word)), spellings[word]))
+        start += len(word)
     for split in _SPLIT_PREFIX.finditer(text):
         # A lone letter among lone letters is a root being spelled out: ح و ل.
         if text[split.start() - 2 : split.start() - 1] != " " and lexicon.counts[split[1] + split[2]] > 1:

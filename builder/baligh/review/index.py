@@ -98,7 +98,7 @@ class Index:
         """The printed page round a record, in pieces marked as answer, verse or neither."""
         record = self._record(number)
         meta, files = record["meta"], self._books[record["book_slug"]]
-        marked = [(*span, "answer") for span in meta["spans"]] + [
+        marked: list[tuple[Any, ...]] = [(*span, "answer") for span in meta["spans"]] + [
             (*span, "verse") for span in [meta["context_span"]] if span
         ]
         start, end = min(span[0] for span in marked), max(span[1] for span in marked)

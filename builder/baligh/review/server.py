@@ -13,7 +13,7 @@ from baligh.review.index import Index
 
 _FILES = {"/": "page.html", "/page.css": "page.css", "/page.js": "page.js"}
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
@@ -51,14 +51,18 @@ def application(index: Index, reviewer: str) -> web.Application:
         return web.json_response({"saved": True})
 
     app = web.Application(middlewares=[own_page_only], client_max_size=4096)
-    app.add_routes([
-        *(web.get(path, file) for path in _FILES),
-        web.get("/api/records", answering(lambda request: index.select(request.query))),
-        web.get(r"/api/page/{number:\d{1,9}}", answering(lambda request: index.page(int(request.match_info["number"])))),
-        web.get("/api/refusals", answering(lambda request: index.refusals(request.query))),
-        web.get("/api/audit", answering(lambda _: index.audit())),
-        web.post("/api/decisions", decide),
-    ])  # fmt: skip
+    app.add_routes(
+        [
+            *(web.get(path, file) for path in _FILES),
+            web.get("/api/records", answering(lambda request: index.select(request.query))),
+            web.get(
+                r"/api/page/{number:\d{1,9}}", answering(lambda request: index.page(int(request.match_info["number"])))
+            ),
+            web.get("/api/refusals", answering(lambda request: index.refusals(request.query))),
+            web.get("/api/audit", answering(lambda _: index.audit())),
+            web.post("/api/decisions", decide),
+        ]
+    )
     return app
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from baligh.arabic.letters import MARK, bare, fold
+from baligh.arabic.letters import MARK, bare, fold, letters_only
+from baligh.arabic.words import stems_of
 from baligh.sources.config import BookConfig
 
 
@@ -49,6 +50,13 @@ class Book:
         return fold(self.bare)
 
     @cached_property
+    def letters(self) -> str:
+        return letters_only(self.plain)
+
+    def stems(self, start: int, end: int) -> set[str]:
+        return stems_of(self.letters[start:end].split())
+
+    @cached_property
     def _diacritics(self) -> list[int]:
         """For each diacritic, the offset that follows its letter."""
         if len(self.bare) == len(self.text):
@@ -60,7 +68,8 @@ class Book:
         return (start + bisect_right(marks, start), end + bisect_right(marks, end)) if marks else (start, end)
 
     def slice(self, start: int, end: int) -> str:
-        start, end = self.text_span(start, end)
+        if self._diacritics:
+            start, end = self.text_span(start, end)
         return self.text[start:end]
 
     def place(self, offset: int) -> Place:

@@ -1,5 +1,6 @@
 """Sections that a modern editor wrote."""
 
+from bisect import bisect_left
 from itertools import pairwise
 
 from baligh.arabic.letters import cue
@@ -31,6 +32,7 @@ def editorial_lines(book: Book, numbered_lines: set[int] | None) -> set[int]:
     if not any(line.heading for line in lines):
         chapter = cue(r"(?:باب|كتاب|مقدمة المؤلف|معلقة|قال الشيخ|وقال)\b")
         starts |= {index for index, line in enumerate(lines) if chapter.match(text, line.start, line.end)}
+    signs = [sign.start() for sign in _MODERN.finditer(text)]
     found: set[int] = set()
     open_level = None
     for first, end in pairwise([*sorted(starts), len(lines)]):
@@ -39,20 +41,15 @@ def editorial_lines(book: Book, numbered_lines: set[int] | None) -> set[int]:
             open_level = level or EDITOR_HEADING
         elif open_level and level <= open_level:
             open_level = None
-        if numbered_lines is not None:
-            is_editors = numbered_lines.isdisjoint(range(first, end))
-        else:
-            is_editors = bool(open_level)
-        if is_editors or first in titles or _is_modern(text[lines[first].start : lines[end - 1].end]):
+        is_editors = bool(open_level) if numbered_lines is None else numbered_lines.isdisjoint(range(first, end))
+        if is_editors or first in titles or _is_modern(signs, lines[first].start, lines[end - 1].end):
             found.update(range(first, end))
     # An editor's own supplement opens with a basmala, and only it knows of printing.
-    first_modern = _MODERN.search(text)
-    earlier = [index for index in basmalas if first_modern and lines[index].start < first_modern.start()]
-    if earlier and lines[earlier[-1]].start > len(text) / 2 and len(_MODERN.findall(text)) > 2:
+    earlier = [index for index in basmalas if signs and lines[index].start < signs[0]]
+    if earlier and lines[earlier[-1]].start > len(text) / 2 and len(signs) > 2:
         found.update(range(earlier[-1], len(lines)))
     return found
 
 
-def _is_modern(section: str) -> bool:
-    signs = len(_MODERN.findall(section))
-    return signs > 0 and len(section) / signs < 5000
+def _is_modern(signs: list[int], start: int, end: int) -> bool:
+    return end - start < 5000 * (bisect_left(signs, end) - bisect_left(signs, start))

@@ -67,7 +67,7 @@ def find_verses(book: Book) -> list[VerseLine]:
     ]
     best: dict[int, VerseLine] = {}
     for indexes, is_whole, scores in readings:
-        meters = by_meter(scores + weights()["pattern_bias"] + weights()["pattern_prior"] / 2)
+        meters = by_meter(scores + weights()["pattern_bias"] + weights()["pattern_prior"] / np.float32(2))
         meters = np.maximum(meters - meters.max(1, keepdims=True), -10)
         for index, row, fit in zip(indexes, meters, scores.max(1).tolist(), strict=True):
             if index not in best or fit > best[index].fit:

@@ -5,7 +5,7 @@ from enum import Enum
 
 from baligh.arabic.letters import cue
 from baligh.arabic.prosody.scores import Scores
-from baligh.arabic.words import stems
+from baligh.arabic.words import stems_of
 from baligh.sources.book import Book
 from baligh.structure.lines import ANNOUNCES, VerseLine
 
@@ -77,10 +77,10 @@ def _weigh(book: Book, run: Run, verse_lines: set[int]) -> None:
         if index in verse_lines or lines[index].heading:
             break
         end = min(lines[index].end, start + 450)
-    words = stems(text[lines[run.verses[0].line].start : lines[after - 1].end])
+    words = book.stems(lines[run.verses[0].line].start, lines[after - 1].end)
     run.has_prose_after = True
-    run.echoes = len(words & stems(text[start:end]))
-    opens_on_a_word = not words.isdisjoint(stems(" ".join(text[start : min(end, start + 40)].split()[:2])))
+    run.echoes = len(words & book.stems(start, end))
+    opens_on_a_word = not words.isdisjoint(stems_of(book.letters[start : min(end, start + 40)].split()[:2]))
     is_cued = opens_on_a_word or bool(_EXPLAINS.match(text, start, end))
     run.is_explained = not ATTRIBUTION.match(text, start, lines[after].end) and (
         is_cued or run.echoes >= 3 + len(run.verses) // 2

@@ -4,9 +4,9 @@ from baligh.arabic.letters import cue
 from baligh.arabic.verse import SEPARATOR
 from baligh.claims.claim import Claim, Refusal
 from baligh.claims.context import states_meaning
-from baligh.sources.book import Span
 from baligh.claims.question import contains_words
 from baligh.claims.scene import Scene
+from baligh.sources.book import Span
 from baligh.tasks.asking import Asked, as_spelled, ask, from_templates, key_of, quoting
 from baligh.tasks.glossary import Glossary
 from baligh.tasks.record import Sheet, said_by, with_voice
@@ -28,7 +28,9 @@ def _hemistich(scene: Scene, claim: Claim) -> str:
 
 def _leans_on_verse(scene: Scene, claim: Claim) -> bool:
     assert claim.term and claim.definition
-    return scene.text.startswith("ال", claim.term.start) and bool(_LEANS_ON_VERSE.fullmatch(scene.text, *claim.definition))
+    return scene.text.startswith("ال", claim.term.start) and bool(
+        _LEANS_ON_VERSE.fullmatch(scene.text, *claim.definition)
+    )
 
 
 def without_verse(scene: Scene, claim: Claim, glossary: Glossary, key: str) -> Asked | str:
@@ -74,7 +76,9 @@ def add_glosses(sheet: Sheet, claims: list[Claim], glossary: Glossary) -> None:
         if not claim.in_verse:
             questions["gloss"] = without_verse(scene, claim, glossary, key)
         elif glossary.is_first(claim):
-            is_clear = claim.aspect == "plural" or (is_lemma and not glossary.has_rivals(claim) and not _leans_on_verse(scene, claim))
+            is_clear = claim.aspect == "plural" or (
+                is_lemma and not glossary.has_rivals(claim) and not _leans_on_verse(scene, claim)
+            )
             hinted = from_templates("in_phrase", key, term=term, phrase=_hemistich(scene, claim))
             questions["gloss"] = ask(scene, claim, key, ()) if is_clear else hinted
         if claim.in_verse and claim.aspect == "word":
@@ -92,7 +96,14 @@ def add_glosses(sheet: Sheet, claims: list[Claim], glossary: Glossary) -> None:
             if isinstance(asked, str):
                 sheet.refusals.append(Refusal(asked, claim.statement, claim.miner))
                 continue
-            _add(sheet, task, claim, asked, as_spelled(scene, claim) if task == "gloss_context" else term, claim.definition)
+            _add(
+                sheet,
+                task,
+                claim,
+                asked,
+                as_spelled(scene, claim) if task == "gloss_context" else term,
+                claim.definition,
+            )
 
 
 def add_phrase_in_context(sheet: Sheet, claim: Claim) -> None:

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from baligh.arabic.letters import cue
-from baligh.arabic.words import stem, stems, without_article
+from baligh.arabic.words import stem, without_article
 from baligh.claims.claim import Claim
 from baligh.claims.mining import Mined
 
 # A likeness, a genealogy, or a pronoun that points into the verse.
-_NAMES_NO_WORD = cue(r"^(?:ك[أا]|مثل|اسم|موضع|ضرب من|نوع من|جمع|هو|هي|إذا|على|في|من) |\b(?:بن|ابن|ذكره|هذا|هذه|هنا|ههنا)\b|^(?!ذي|تي|ما|أن)\w+ .*(?:ها|هم)$")
+_NAMES_NO_WORD = cue(
+    r"^(?:ك[أا]|مثل|اسم|موضع|ضرب من|نوع من|جمع|هو|هي|إذا|على|في|من) |\b(?:بن|ابن|ذكره|هذا|هذه|هنا|ههنا)\b|^(?!ذي|تي"
+    r"|ما|أن)\w+ .*(?:ها|هم)$"
+)
 MIN_REVERSE = 12  # characters
 _MOST_OTHER_SENSES = 3
 _COMMON_STEM = 200  # definitions; a stem in more than this many says nothing about likeness
@@ -35,7 +38,7 @@ class Glossary:
                 if claim.term and claim.definition:
                     headword = without_article(" ".join(scene.words(*claim.term)))
                     wording = tuple(map(without_article, scene.words(*claim.definition)))
-                    roots, text = stems(scene.text[slice(*claim.definition)]), scene.book.slice(*claim.definition)
+                    roots, text = scene.book.stems(*claim.definition), scene.book.slice(*claim.definition)
                     sense = self._senses[headword].setdefault(wording, Sense(headword, wording, roots, text, claim))
                     self._of_claim[id(claim)] = sense
         self._by_wording: dict[tuple[str, ...], set[str]] = defaultdict(set)
@@ -55,7 +58,9 @@ class Glossary:
     def other_senses(self, claim: Claim) -> list[str] | None:
         """The word's other definitions, or None if naming them would not single this one out."""
         own = self._of_claim[id(claim)]
-        rivals = [s for s in self._senses[own.headword].values() if s is not own and not (s.first.is_bound or s.first.voice)]
+        rivals = [
+            s for s in self._senses[own.headword].values() if s is not own and not (s.first.is_bound or s.first.voice)
+        ]
         alike = [sense for sense in rivals if sense.stems & own.stems]
         others = [sense.text for sense in rivals if not sense.stems & own.stems]
         is_reworded = any(sense.first.statement.start < claim.statement.start for sense in alike)

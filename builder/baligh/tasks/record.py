@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from baligh.arabic.letters import WORD, plain
+from baligh.arabic.letters import CODEC, plain_words
 from baligh.choice import stable_hash
 from baligh.claims.claim import RULES, Claim, Refusal
 from baligh.claims.scene import Scene
@@ -27,6 +27,7 @@ META_TYPES = {
     "definition": "string", "fact_kind": "string", "said_by": "string", "volume": "int32", "page": "int32",
     "source_line": "int32", "spans": "spans", "context_span": "span", "template": "string", "verdicts": "strings",
 }  # fmt: skip
+_DROPPED = [particle.encode(CODEC) for particle in ("", "و", "ف", "ب", "ك")]
 _EMPTY_META = dict.fromkeys(META_TYPES)
 
 
@@ -40,18 +41,13 @@ def _heading_lines() -> re.Pattern[str]:
     return re.compile(f"^(?:{'|'.join(settings('questions')['headings'].values())}):$", re.MULTILINE)
 
 
-def fidelity(answer: str, entry_words: set[str]) -> tuple[float, list[str]]:
+def fidelity(answer: str, entry_words: set[bytes]) -> tuple[float, list[str]]:
     """The share of an answer's words that are in its entry, and those that are not. Fixed headings do not count."""
-    words = WORD.findall(plain(_heading_lines().sub("", answer) if ":\n" in answer else answer))
+    words = plain_words(_heading_lines().sub("", answer) if ":\n" in answer else answer)
     if words and entry_words.issuperset(words):
         return 1.0, []
-    missing = [word for word in words if word not in entry_words and entry_words.isdisjoint(_joined(word))]
+    missing = [word.decode(CODEC) for word in words if all(particle + word not in entry_words for particle in _DROPPED)]
     return (round(1 - len(missing) / len(words), 4) if words else 0.0), missing
-
-
-def _joined(word: str) -> tuple[str, ...]:
-    """The word with a particle that an answer may have dropped."""
-    return "و" + word, "ف" + word, "ب" + word, "ك" + word
 
 
 def with_voice(claim: Claim, parts: Sequence[Part]) -> list[Part]:
@@ -96,28 +92,32 @@ class Sheet:
         meta.setdefault("source", "mined")
         label = meta["source"] if task == "sharh" else task
         place = book.place(spans[0].start)
-        self.records.append({
-            "id": f"{entry.id}-{label}-{self._counts[label]:02d}",
-            "task": task,
-            "split": split_of(entry),
-            "book_slug": book.config.slug,
-            "messages": messages,
-            "meta": {
-                **_EMPTY_META,
-                "book": book.config.title or book.config.slug,
+        self.records.append(
+            {
+                "id": f"{entry.id}-{label}-{self._counts[label]:02d}",
+                "task": task,
+                "split": split_of(entry),
                 "book_slug": book.config.slug,
-                "entry_id": entry.id,
-                "miner": RULES,
-                "poet": entry.poet,
-                # Every part is a span of the entry or a fixed heading. Validation scores it again, word by word.
-                "fidelity": 1.0,
-                "missing_words": [],
-                "volume": place.volume,
-                "page": place.page,
-                "source_line": place.source_line,
-                "spans": [book.text_span(*span) for span in spans],
-                "context_span": book.text_span(book.lines[lines[0]].start, book.lines[lines[-1]].end) if lines else None,
-                **meta,
-            },
-        })  # fmt: skip
+                "messages": messages,
+                "meta": {
+                    **_EMPTY_META,
+                    "book": book.config.title or book.config.slug,
+                    "book_slug": book.config.slug,
+                    "entry_id": entry.id,
+                    "miner": RULES,
+                    "poet": entry.poet,
+                    # Every part is a span of the entry or a fixed heading. Validation scores it again, word by word.
+                    "fidelity": 1.0,
+                    "missing_words": [],
+                    "volume": place.volume,
+                    "page": place.page,
+                    "source_line": place.source_line,
+                    "spans": [book.text_span(*span) for span in spans],
+                    "context_span": book.text_span(book.lines[lines[0]].start, book.lines[lines[-1]].end)
+                    if lines
+                    else None,
+                    **meta,
+                },
+            }
+        )
         self._counts[label] += 1

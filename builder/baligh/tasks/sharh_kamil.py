@@ -11,7 +11,9 @@ _NEED_THEIR_QUESTION = ("poet", "objection", "phrase_parallel")
 
 def add_full_commentary(sheet: Sheet, topic: Topic) -> None:
     scene, headings = sheet.scene, settings("questions")["headings"]
-    claims = [claim for fact in topic.facts for claim in fact if claim.aspect not in _NEED_THEIR_QUESTION and not claim.sense]
+    claims = [
+        claim for fact in topic.facts for claim in fact if claim.aspect not in _NEED_THEIR_QUESTION and not claim.sense
+    ]
     used = {headings[claim.kind] for claim in claims}
     if len(claims) < 2:
         return

@@ -86,9 +86,9 @@ def sounds(xp: Any, weights: Mapping[str, Any], tokens: Any, words: Any, bias: A
     """Probabilities, by letter, output and hemistich."""
     rows, columns = tokens.shape
     margin = xp.zeros((REACH, columns), dtype=tokens.dtype)
-    padded = xp.concatenate([margin, tokens, margin])
-    windows = xp.stack([padded[shift : shift + rows] for shift in range(2 * REACH + 1)], 2)
-    hidden = weights["letters"][windows].reshape(rows * columns, -1)
+    padded = weights["letters"][xp.concatenate([margin, tokens, margin])]
+    windows = xp.concatenate([padded[shift : shift + rows] for shift in range(2 * REACH + 1)], 2)
+    hidden = windows.reshape(rows * columns, -1)
     for layer in "12":
         hidden = (hidden @ weights["w" + layer] + weights["b" + layer]).clip(0)
     scores = (hidden @ weights["w3"]).reshape(rows, columns, -1) + weights["words"][words] + weights["priors"][tokens]
@@ -99,16 +99,21 @@ def sounds(xp: Any, weights: Mapping[str, Any], tokens: Any, words: Any, bias: A
 
 def fit(xp: Any, weights: Mapping[str, Any], letter_sounds: Any) -> Any:
     """Likelihood by place in the bayt (first or second), pattern and hemistich."""
-    short, long, double = (weights["moves"][:, move, None] for move in range(3))
+    across = xp.ones_like(letter_sounds[0, :1])  # whole arrays multiply faster than broadcast ones
+    short, long, double = (weights["moves"][:, move, None] * across for move in range(3))
 
-    def next_syllable(was_open: Any, was_closed: Any) -> Any:
-        return xp.roll(was_open * short + was_closed * long + xp.roll(was_closed * double, 1, 0), 1, 0)
+    def advance(onto: Any, was_open: Any, was_closed: Any) -> Any:
+        """Start a new syllable, which settles the length of the last."""
+        onto[1:] += was_open[:-1] * short[:-1]
+        onto[1:] += was_closed[:-1] * long[:-1]
+        onto[2:] += was_closed[:-2] * double[:-2]
+        return onto
 
-    closed = weights["starts"][:, None] * xp.ones_like(letter_sounds[0, :1])
+    closed = weights["starts"][:, None] * across
     opened = closed * 0
     for silent, moving, still, doubled, extended, both, silent_c, moving_c, extended_c in letter_sounds:
         opened, closed = (
-            opened * silent + next_syllable(opened * moving, opened * doubled + closed * moving_c) + 1e-20,
-            closed * silent_c + opened * still + next_syllable(opened * extended, opened * both + closed * extended_c),
+            advance(opened * silent + 1e-20, opened * moving, opened * doubled + closed * moving_c),
+            advance(closed * silent_c + opened * still, opened * extended, opened * both + closed * extended_c),
         )  # the tiny term keeps numbers out of the slow subnormal range
     return weights["exits"] @ (opened + closed)

@@ -12,7 +12,7 @@ from baligh.arabic.prosody import network
 from baligh.arabic.prosody.meters import METERS, PATTERNS
 
 Scores = NDArray[np.float32]
-BATCH = 128  # small enough for the forward pass to stay in the processor's cache
+BATCH = 96  # small enough for the forward pass to stay in the processor's cache
 HOPELESS = float(np.log(network.DAMAGED))
 _FIRST_PATTERN = [[meter for meter, _ in PATTERNS].index(meter) for meter in METERS]
 
@@ -37,7 +37,7 @@ def hemistich_scores(spelled: Sequence[str]) -> Scores:
         sounds = np.ascontiguousarray(network.sounds(np, weights(), letters.tokens, letters.words, bias))
         scores[:, batch] = network.fit(np, weights(), sounds).swapaxes(1, 2)
     # Rounded, so that the last bits of one machine's arithmetic cannot change a result.
-    return np.log(scores + np.float32(network.DAMAGED)).round(2)
+    return np.asarray(np.log(scores + np.float32(network.DAMAGED)).round(2), np.float32)
 
 
 def bayt_scores(bayts: Sequence[tuple[str, str]]) -> Scores:
