@@ -22,8 +22,8 @@ _MARKERS = {
         هذاك حق مال ترى عقب لين شي بس وين إنه ويا
     """),
     "iraqi": wordset("""
-        هواية هوايه هواي شنو شلون ليش هسه هسة أكو ماكو كلش هيج هيچ هيچي هيجي هاي هذوله مال مالته مالت مالتها مو زين
-        لعد خوش چان جان يكول يگول گال كال دا علمود اللي بس شي وين ويا ويه فد بيه بيها هم
+        هواية هوايه هواي شنو شلون ليش هسه هسة أكو ماكو كلش هيج هيچ هيچي هيجي هاي هذوله مال مالته مالتهم مالت مالتها
+        مو زين لعد خوش چان جان يكول يگول گال كال دا علمود اللي بس شي وين ويا ويه فد بيه بيها هم
     """),
 }  # fmt: skip
 DIALECTS = tuple(_MARKERS)
@@ -44,9 +44,13 @@ _SHAPES = {
 }
 
 
+def in_standard_letters(text: str) -> str:
+    return text.replace("گ", "ك").replace("چ", "ج").replace("ڤ", "ف").replace("پ", "ب")
+
+
 def is_in_variety(text: str, variety: str) -> bool:
     """Standard Arabic has no marker. A dialect has its own, and more of them than of other dialects'."""
-    words = WORD.findall(plain(text).replace("گ", "ك").replace("چ", "ج"))
+    words = WORD.findall(plain(in_standard_letters(text)))
     words = [word[1:] if word[0] == "و" and word[1:] in _ANY_CLEAR else word for word in words]
     if variety == MSA:
         return _ANY_CLEAR.isdisjoint(words)

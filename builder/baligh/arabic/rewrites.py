@@ -4,10 +4,10 @@ import re
 
 from rapidfuzz import fuzz
 
-from baligh.arabic.dialects import is_in_variety
+from baligh.arabic.dialects import in_standard_letters, is_in_variety
 from baligh.arabic.letters import WORD, cue, plain, skeleton, wordset
 from baligh.arabic.verse import SEPARATOR
-from baligh.arabic.words import is_function_word, readings
+from baligh.arabic.words import is_function_word
 
 MAX_SIMILARITY = 90
 _SHORTEST, _LONGEST = 0.6, 2.3  # of the passage's length
@@ -19,10 +19,10 @@ _MAYBE_NEGATORS = wordset(
 )
 _WRAPPED_NEGATION = re.compile(r"^[وف]?م\w{2,}ش$")  # مقالش (he did not say)
 _NUMBERS = {
-    2: "اثنان|اثنين|اثنتان|اثنتين|اتنين|تنين|ثنين|جوج", 3: "[ثت]لا[ثت][ةه]?ا?", 4: "اربع[ةه]?ا?|ربعة", 5: "خمس[ةه]?ا?",
+    2: "اثنان|اثنين|اثنتان|اثنتين|اتنين|تنين|ثنين|جوج", 3: "[ثت]لا[ثت][ةه]?ا?|تل[ثت]", 4: "اربع[ةه]?ا?|ربعة", 5: "خمس[ةه]?ا?",
     6: "ست[ةه]?ا?", 7: "سبع[ةه]?ا?", 8: "[ثت]مان(?:ي[ةه]?|يا)?|تمني[ةه]", 9: "تسع[ةه]?ا?|تسعود", 10: "عشر[ةه]?ا?",
     20: "عشر[وي]ن", 30: "[ثت]لا[ثت][وي]ن", 40: "ا?ربع[وي]ن", 50: "خمس[وي]ن", 60: "ست[وي]ن", 70: "سبع[وي]ن",
-    80: "[ثت]مان[وي]ن", 90: "تسع[وي]ن", 100: "ما?ئة|مي[ةه]|ميت", 1000: "الف|الفا|الاف",
+    80: "[ثت]مان[وي]ن", 90: "تسع[وي]ن", 100: "ما?ئة|(?<!ال)مي[ةه]|ميت(?= (?:سن|مر|واحد|يوم))", 1000: "الف|الفا|الاف",
 }  # fmt: skip
 _NUMBER = cue(
     r"\b[وف]?[بل]?(?:ال)?(?:" + "|".join(f"(?P<n{n}>{words})" for n, words in _NUMBERS.items()) + r"|(\d+))\b"
@@ -34,6 +34,7 @@ _WELL_KNOWN = wordset("""
 معاوية عثمان مروان خالد زياد النعمان كسرى زيد عمرو قريش تميم هذيل طيء تغلب ربيعة مضر كندة عبس ذبيان ثقيف مازن فزارة
 كنانة خزاعة مكة البصرة الكوفة بغداد الحجاز تهامة اليمن الشام العراق مصر اليمامة الطائف دمشق خراسان
 """)
+_PARTICLES = re.compile("^[وف]?(?:لل|[بك]?ال|[بل])?(?=...)")
 _QUOTATION = re.compile(r'«([^»]+)»|\{([^}]+)\}|﴿([^﴾]+)﴾|"([^"]+)"')
 _FOREIGN = re.compile(r"[^\W\d\u0600-\u06ff]")
 
@@ -69,7 +70,7 @@ def _names(words: list[str]) -> set[str]:
         if word.removeprefix("و") in _KIN and not is_function_word(words[at + 1]):
             names.add(words[at + 1])
             if word == "بن" and at:
-                names.add(min(readings(words[at - 1]) & {words[at - 1].removeprefix("و"), words[at - 1]}, key=len))
+                names.add(_PARTICLES.sub("", words[at - 1]))
     return names
 
 
@@ -94,7 +95,7 @@ def rewrite_objection(passage: str, rewrite: str, variety: str) -> str | None:
         return "rewrite_too_similar"
     if _alters_a_quotation(passage, rewrite):
         return "rewrite_alters_quotation"
-    old, new = plain(passage), plain(rewrite)
+    old, new = plain(passage), plain(in_standard_letters(rewrite))
     old_words, new_words = WORD.findall(old), WORD.findall(new)
     (old_least, old_most), (new_least, new_most) = _negations(old_words), _negations(new_words)
     if old_least > new_most or new_least > old_most:

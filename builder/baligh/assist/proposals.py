@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
 
@@ -10,7 +11,7 @@ from baligh.arabic.dialects import MSA
 from baligh.arabic.letters import inside_word, normalise, plain
 from baligh.arabic.rewrites import rewrite_objection
 from baligh.assist.shapes import Pointed, PointedClaim, PointedQuestion, PointedRewrite
-from baligh.assist.stages import Answered, Findings
+from baligh.assist.stages import MOST_VERSES, Answered, Findings
 from baligh.claims.bounds import points_at_nothing, tidy
 from baligh.claims.claim import KINDS, Claim, Refusal, Written
 from baligh.claims.question import question_objection
@@ -86,13 +87,14 @@ class _Reader:
         sentence = self.scene.sentences[self.scene.index_at(end - 1)]
         return Span(start, sentence.end if end >= sentence.stop else end)  # with the verses that it announces
 
-    def verses(self, number: int, span: Span) -> tuple[int, ...]:
-        if number == 0:
-            return ()
-        unit, sentence = self.answered.stretch.unit(number), self.scene.sentences[self.scene.index_at(span.start)]
-        if unit is None or not unit.mark or unit.line not in self.scene.candidates(sentence, reach_back=True):
+    def verses(self, numbers: list[int], span: Span) -> tuple[int, ...]:
+        units = [*map(self.answered.stretch.unit, numbers)]
+        lines = sorted(unit.line for unit in units if unit and unit.mark)
+        in_reach = self.scene.candidates(self.scene.sentences[self.scene.index_at(span.start)], reach_back=True)
+        is_run = len(lines) == len(units) <= MOST_VERSES and all(b == a + 1 for a, b in pairwise(lines))
+        if not is_run or not set(lines).issubset(in_reach):
             raise _Refused("wrong_line_numbers")
-        return (unit.line,)
+        return tuple(lines)
 
     def check_verdict(self, kind: str, at: int) -> None:
         verdict = self.answered.verdicts.get((kind, at))
@@ -108,13 +110,14 @@ class _Reader:
         scene, span = self.scene, self.span(item)
         if item.aspect not in _ASPECTS or item.persona not in settings("personas"):
             raise _Refused("reply_malformed")
-        verses, is_gloss = self.verses(item.verse, span), KINDS[item.aspect] == "gloss"
+        verses, is_gloss = self.verses(item.verses, span), KINDS[item.aspect] == "gloss"
         needs_term = item.aspect not in _NEEDS_NO_TERM
         term = scene.find(plain(item.term), *span) if needs_term else None
         definition = scene.find(plain(item.meaning), term.end, span.end) if term and is_gloss else None
         if (needs_term and not term) or (is_gloss and not definition):
             raise _Refused("not_in_book")
-        if term and verses and not is_gloss and not scene.anchor(scene.words(*term), verses):
+        words = scene.words(*term) if term and verses and not is_gloss else []
+        if words and not (scene.anchor(words, verses) or any(scene.echoes(word, verses) for word in words)):
             raise _Refused("term_not_in_verse")
         if term and definition:  # a line may hold several glosses, and this answer starts at its own
             lead = scene.text[span.start : term.start]
@@ -144,7 +147,7 @@ class _Reader:
 
     def inverted(self, item: PointedQuestion, at: int) -> Inverted:
         scene, span, question = self.scene, self.passage(item), " ".join(item.question.split())
-        verses = self.verses(item.verse, span)
+        verses = self.verses(item.verses, span)
         if points_at_nothing(scene, Span(span.start + (scene.text[span.start] in "وف"), span.end)):
             raise _Refused("dangling_start")
         if is_rejected(scene, Claim("remark", span), voice_at(scene, span.start + 2)):

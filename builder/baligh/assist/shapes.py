@@ -24,7 +24,7 @@ class Pointed(BaseModel):
 
 class PointedClaim(Pointed):
     aspect: str
-    verse: int
+    verses: list[int]
     term: str
     meaning: str
     persona: str
@@ -33,7 +33,7 @@ class PointedClaim(Pointed):
 
 
 class PointedQuestion(Pointed):
-    verse: int
+    verses: list[int]
     question: str
 
 

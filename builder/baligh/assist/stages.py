@@ -22,6 +22,7 @@ from baligh.structure.layout import Layout, chosen_entries, lay_out
 
 PROMPTS = ("profile", "segment", "read", "judge")
 _EXCERPTS, _EXCERPT = 5, 900
+MOST_VERSES = 4
 _MOST_QUESTIONS = 2
 _LONGEST_JUDGED = 1800  # characters of any one text in a judge's item
 
@@ -76,9 +77,9 @@ def _judge_items(book: Book, stretch: Stretch, reading: Reading) -> Iterator[tup
         span = stretch.span(pointed)
         return " ".join(book.slice(*span).split()) if span and span.end - span.start <= _LONGEST_JUDGED else None
 
-    def asked(verse: int, question: str, answer: str) -> str:
-        unit = stretch.unit(verse)
-        shown = f"V: {book.slice(unit.start, unit.end)}\n" if unit and unit.mark else ""
+    def asked(verses: list[int], question: str, answer: str) -> str:
+        units = filter(None, map(stretch.unit, verses[:MOST_VERSES]))
+        shown = "".join(f"V: {book.slice(unit.start, unit.end)}\n" for unit in units if unit.mark)
         return f"{shown}Q: {' '.join(question[:400].split())}\nA: {answer}"
 
     for at, claim in enumerate(reading.claims[: stretch.most_claims]):
@@ -86,10 +87,10 @@ def _judge_items(book: Book, stretch: Stretch, reading: Reading) -> Iterator[tup
             answer += (
                 f"\n(given as: {' '.join(f'{claim.term} = {claim.meaning}'[:200].split())})" if claim.meaning else ""
             )
-            yield ("claim", at), asked(claim.verse, f"{claim.question} / {claim.follow_up}", answer)
+            yield ("claim", at), asked(claim.verses, f"{claim.question} / {claim.follow_up}", answer)
     for at, question in enumerate(reading.questions[:_MOST_QUESTIONS]):
         if answer := quoted(question):
-            yield ("question", at), asked(question.verse, question.question, answer)
+            yield ("question", at), asked(question.verses, question.question, answer)
     for at, (rewrite, dialect) in enumerate(zip(reading.rewrites, stretch.dialects, strict=False)):
         if passage := quoted(rewrite):
             yield (MSA, at), f"P: {passage}\nR ({MSA}): {' '.join(rewrite.msa[:_LONGEST_JUDGED].split())}"

@@ -13,7 +13,7 @@ from baligh.structure.layout import BASE
 
 STRETCH = 8000  # characters
 _CHARACTERS_PER_CLAIM = 450
-_CHARACTERS_PER_PASSAGE = 2500
+_CHARACTERS_PER_PASSAGE = 1400
 
 
 class Unit(NamedTuple):
@@ -90,4 +90,5 @@ def stretches(scenes: Iterable[Scene]) -> list[Stretch]:
                 size = 0
             packed[-1].append(unit)
             size += unit.end - unit.start
-    return [Stretch(units, number) for number, units in enumerate(packed) if units]
+    first = packed[0][0].end if packed[0] else 0  # so that short books do not all start with the same dialect
+    return [Stretch(units, number) for number, units in enumerate(packed, first) if units]

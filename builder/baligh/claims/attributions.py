@@ -21,7 +21,10 @@ _POETS = (
 _SCHOLARS = (
     "العباس|الحسن|عبيدة|عبيد|زيد|علي|بكر|عمرو|عمر|حاتم|الأعرابي|السكيت|دريد|جني|الأنباري|نصر|محمد|سعيد|عبد|الفتح|عثمان"
 )
-_FULL_NAME = rf"(?:عبد )?\w+(?: (?:بن|ابن|بنت) (?:أبي |عبد )?\w+)+|(?:أبو|أبي|ابن) (?!(?:{_SCHOLARS}|أبي)\b)\w+|الهذلي|\w+ ال\w{{3,}}ي(?=:)"
+_FULL_NAME = (
+    rf"(?:عبد )?\w+(?: (?:بن|ابن|بنت) (?:أبي |عبد )?\w+)+|(?:أبو|أبي|ابن) (?!(?:{_SCHOLARS}|أبي)\b)\w+"
+    r"|الهذلي|\w+ ال\w{3,}ي(?=:)"
+)
 # وقال عنترة: (and ʿAntara said); كقول أبي نواس يمدح الرشيد: (as Abū Nuwās says in praise of al-Rashīd).
 # فقال (so he said) is left out, since people in stories recite other people's verses.
 _INTRODUCTION = cue(

@@ -92,6 +92,6 @@ def place_glosses(scene: Scene, glosses: list[Claim]) -> list[Refusal]:
             claim.verses, claim.in_verse = (anchor.line,), anchor.in_verse
         refusals += [Refusal("context_is_ambiguous", c.statement, c.miner) for c, _ in rivals if not c.verses]
     for claim in glosses:
-        if claim.written and claim.written.verses != claim.verses:  # its question speaks of a verse that is refused
+        if claim.written and claim.written.verses != claim.verses:  # its question speaks of another context
             claim.written = None
     return refusals

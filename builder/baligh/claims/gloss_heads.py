@@ -12,7 +12,10 @@ from baligh.claims.scene import Scene, Sentence
 from baligh.sources.book import Span
 
 _W = "[ء-ي]+"
-_HIS_WORDS = r"(?P<cited>(?:[وف]?أما |[وف])?قول(?:ها|ه)\b(?: صلى الله عليه وسلم| تعالى| عز وجل)?:? ?|و?معنى (?:قوله:? ?)?|[وف]?أما )?"
+_HIS_WORDS = (
+    r"(?P<cited>(?:[وف]?أما |[وف])?قول(?:ها|ه)\b(?: صلى الله عليه وسلم| تعالى| عز وجل)?:? ?"
+    r"|و?معنى (?:قوله:? ?)?|[وف]?أما )?"
+)
 _QUOTED = rf"[وف]?[«(](?P<quoted>{_W}(?: {_W}){{0,2}})[»)]"
 _TERM = rf"(?:{_QUOTED}|(?P<term>{_W}(?: {_W}){{0,2}}?))"
 # "Here", "also", "with a fatḥa": what may stand between a word and its meaning.
@@ -20,7 +23,9 @@ _PLACE = (
     r"(?:،? -?(?:هاهنا|ههنا|ها هنا|هنا|أيضا|في اللغة|في الأصل|في هذا الموضع|في البيت|عندهم|بالفتح|بالكسر|بالضم"
     r"|ب(?:فتح|ضم|كسر) ال\w+(?: و(?:فتح|ضم|كسر)ها)?|في غير هذا(?: ال\w+)?|مقصور|ممدود)-?،?)?"
 )
-_CLAUSE_START = cue(rf"[،؛\]-] |[»)] (?=ال)|\[| (?=و|فال)|\bقال(?: {NAME})?: |\bقال {NAME} (?=ال)|\bعن {NAME}: ")
+_CLAUSE_START = cue(
+    rf"[،؛\]-] |[»)] (?=ال)|\[| (?=و|فال)|قال(?<![^ و\n]قال)(?: {NAME})?: |قال {NAME} (?=ال)|\bعن {NAME}: "
+)
 # Tried in this order wherever a clause starts.
 _AT_CLAUSE = {
     # الصعل: الصغير الرأس (al-ṣaʿl: small of head)

@@ -14,6 +14,7 @@ _DISOWNED = cue(
     r"|ليس (?:يريد|المراد|المعنى)"
     r"|لم يرد|من (?:قال|جعل|ذهب|فسر\w*)|أخطأ|غلط)\b"
 )
+_SAID_FURTHER = cue(r"و?قال(?:وا)?: ")  # he went on to say
 _REPORTED = cue(r"\b[وف]?(?:قيل|قالوا|ذهب|فسر\w*|رواه|روى|يروى|بعضهم)\b")
 _POINTS_BACK = cue(r"[وف]?(?:ليس|هذا|هو|ذلك|هي|هذه|قد|أخطأ|غلط|لم|لا)\b")
 _PARAGRAPH_REACH = 1500
@@ -83,6 +84,9 @@ def is_rejected(scene: Scene, claim: Claim, voice: Voice | None) -> bool:
     lead_end = claim.term.start if claim.definition and claim.term else core.start + 14
     lead_start = min(sentence.start, voice.cue.start) if voice else sentence.start
     if _DISOWNED.search(text, lead_start, max(lead_start, lead_end)):
+        return True
+    earlier = scene.sentences[first - 1] if first and _SAID_FURTHER.match(text, sentence.start) else None
+    if earlier and _DISOWNED.search(text, earlier.start, earlier.stop):
         return True
     if claim.aspect == "variant":  # the answer is that a reading exists, with the author's verdict on it
         return False

@@ -96,7 +96,7 @@ def checked_rows(table: Table) -> Iterator[tables.Row]:
         if tables.is_blank(given):
             continue
         names = _renaming(tuple(given), table.name)
-        row = {names.get(name, name): value for name, value in given.items()}
+        row = {names.get(name, name): None if value == "" else value for name, value in given.items()}
         verses = _as_list(row[VERSES])
         if not isinstance(verses, list) or not all(verse is None or isinstance(verse, str) for verse in verses):
             raise BalighError(

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,10 @@ def write(release: Path, listed: Manifest, drawn: dict[str, Any]) -> list[str]:
     values = {
         **listed,
         **drawn,
-        "configs": list(manifest.configs(listed)),
+        "configs": {
+            name: manifest.rows_by(chain(*splits.values()), "split")
+            for name, splits in manifest.configs(listed).items()
+        },
         "tasks": {task: by_task[task] for task in TASKS if by_task[task]},
         "total": by_task.total(),
         "splits": SPLITS,

@@ -41,18 +41,11 @@ def metadata(release: Path, listed: Manifest) -> dict[str, Any]:
         files = [{"split": split, "path": [shard["path"] for shard in shards]} for split, shards in splits.items()]
         shards = [shard for part in splits.values() for shard in part]
         configs.append({"config_name": name, "data_files": files, **({} if configs else {"default": True})})
+        # No `splits` here: `datasets` would hold a load to their sizes, and so refuse `filters=`.
         infos.append(
             {
                 "config_name": name,
                 "features": _features(pq.read_schema(release / shards[0]["path"])),
-                "splits": [
-                    {
-                        "name": split,
-                        "num_bytes": sum(s["bytes"] for s in part),
-                        "num_examples": sum(s["rows"] for s in part),
-                    }
-                    for split, part in splits.items()
-                ],
                 "download_size": sum((release / shard["path"]).stat().st_size for shard in shards),
                 "dataset_size": sum(shard["bytes"] for shard in shards),
             }

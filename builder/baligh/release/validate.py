@@ -14,6 +14,7 @@ from baligh.release.checks import Checked, check_book, guarded
 from baligh.release.manifest import Manifest
 from baligh.release.poem_checks import check_poems
 from baligh.release.tally import WHOLE_RELEASE, Tally, Validation, tally
+from baligh.tasks.record import SPLITS
 
 _COUNT_ROW = re.compile(r"^\| `(\w+)` \|.*\| ([\d,]+) \|$", re.MULTILINE)
 _SMALL_BOOK = 2_000_000  # bytes of all.jsonl; below this, starting a process costs more than it saves
@@ -30,12 +31,10 @@ def _matches(release: Path, listed: Manifest) -> Iterator[tuple[str, bool]]:
     yield "the list of books", {name.split("/")[1] for name in rows} - {manifest.POEMS} <= set(listed["books"])
     _, header, body = (release / manifest.CARD).read_text("utf-8").split("---\n", 2)
     card = yaml.load(header, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    for config, info in zip(card["configs"], card["dataset_info"], strict=True):
-        found = {part["split"]: sum(rows.get(path, 0) for path in part["path"]) for part in config["data_files"]}
-        yield (
-            f"the card's config {config['config_name']}",
-            found == {s["name"]: s["num_examples"] for s in info["splits"]},
-        )
+    for config in card["configs"]:
+        found = {part["split"]: sum(rows[path] for path in part["path"]) for part in config["data_files"]}
+        cells = " | ".join(f"{found.get(split, 0):,}" for split in SPLITS)
+        yield f"the card's config {config['config_name']}", f"\n| `{config['config_name']}` | {cells} |\n" in body
     tasks: Counter[str] = Counter()
     for name, count in rows.items():
         tasks[name.split("/")[2]] += count

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 
-from baligh.arabic.letters import WORD, fold, letters_only
+from baligh.arabic.letters import WORD, letters_only
 from baligh.arabic.words import readings
 
-_IMPOSSIBLE = re.compile(r"اا|ة[ء-ي]|([^ل])\1\1")
+_IMPOSSIBLE = re.compile(r"اا|ىى|ة[ء-ي]|([^ل])\1\1")
+_UNJOINED = "اأإآدذرزوؤةىء"
 _MEETING_LETTERS = "لنتكهيو"  # an affix and its stem can meet in two of these: تتبع, اللبن, أمكننا
 
 
@@ -27,16 +28,17 @@ class Lexicon:
         """Whether an edit that the guard allows would still turn one real word into another."""
         old, new = WORD.findall(before), WORD.findall(after)
         gone, made = [word for word in old if word not in new], [word for word in new if word not in old]
-        if not gone:
-            return False
-        if not all(word in self.counts for word in made) or all(map(self.is_word, gone)):
-            return True
-        if any(map(_IMPOSSIBLE.search, gone)) or len(made) < len(gone):
-            return False
-        # A short word that is rare here may be sound all the same: لاعب is not لا عب, nor مدد مد.
+        if not gone or all(map(self.is_word, gone)):
+            return bool(gone)
+        known = [word in self.counts or self.is_word(word) for word in made]
         if len(made) > len(gone):
-            return min(map(len, gone)) < 6
-        if [*map(len, old)] == [*map(len, new)] or fold("".join(old)) == fold("".join(new)):
+            # Words fuse where the first ends in a letter that does not join. A short word that is rare here may be
+            # sound all the same: لاعب is not لا عب, nor الكتابان الكتاب ان.
+            is_plausible = made[0][-1] in _UNJOINED and min(map(len, gone)) > 6 and len(made[-1]) > 2
+            return not (is_plausible and any(known))
+        if not all(known):
+            return True
+        if any(map(_IMPOSSIBLE.search, gone)) or len(made) < len(gone) or [*map(len, old)] == [*map(len, new)]:
             return False
         doubles = [double for word in gone for double in re.finditer(r"(.)\1", word)]
         return any(len(d.string) < 6 or d.start() < 2 or d[1] in _MEETING_LETTERS for d in doubles)

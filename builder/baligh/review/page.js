@@ -46,7 +46,7 @@ function list(records) {
     item.onclick = () => show(at);
     return item;
   }));
-  return show(0);
+  show(0);
 }
 
 function chart(title, counts, choose, meanings = {}) {
@@ -93,7 +93,7 @@ async function refresh(changes = { offset: 0 }) {
     $("charts").replaceChildren(...Object.entries(found.charts).flatMap(([name, counts]) => chart(name, counts, choose(name))));
     $("refused").replaceChildren();
   } else {
-    await list(found.records);
+    list(found.records);
   }
 }
 

@@ -110,7 +110,7 @@ def stitch(config: BookConfig, fragments: list[Fragment]) -> Book:
             for index, piece in enumerate(text.split(_GAP)):
                 if index:
                     gaps.append(offset)
-                if piece := " ".join(piece.split()):
+                if piece := " ".join(piece.split()).lstrip(MARKS + " "):
                     pieces.append(piece)
                     offset += len(bare(piece)) + 1
         if pieces:

@@ -8,7 +8,9 @@ from baligh.sources.book import Book
 from baligh.structure.runs import Lead, Run
 
 COMMENTARY, MISCELLANY, OTHER = "commentary", "miscellany", "other"
-_PHILOLOGY = cue(r" (?:و?يروى|و?يقال:?|و?المعنى|أنشد\w*|وأنشد\w*|يريد|أراد|يعني|قوله|وقوله|واحدها|جمع) ")
+_PHILOLOGY = cue(
+    r" (?:ف?يقول:|أي:?|وال\w+:|و?يروى|و?يقال:?|و?المعنى|أنشد\w*|وأنشد\w*|يريد|أراد|يعني|قوله|وقوله|واحدها|جمع) "
+)
 
 
 @dataclass(frozen=True)

@@ -54,8 +54,11 @@ def as_spelled(scene: Scene, claim: Claim) -> str:
     spelled, headword = scene.text[start:end], scene.text[slice(*claim.term)]
     if spelled.endswith(headword):
         return scene.book.slice(*claim.term)
-    has_conjunction = spelled[0] in "وف" and spelled[0] != without_article(headword)[0]
-    return scene.book.slice(start + has_conjunction, end)
+    opening = without_article(headword)[:2]
+    particles = next((at for at in range(3) if spelled.startswith((opening, "ال" + opening), at)), 0)
+    return scene.book.slice(
+        start + (0 if spelled[:particles].strip("وفبكل") or "لل" in spelled[:3] else particles), end
+    )
 
 
 def ask(scene: Scene, claim: Claim, key: str, lines: Sequence[int]) -> Asked:
@@ -71,7 +74,14 @@ def ask(scene: Scene, claim: Claim, key: str, lines: Sequence[int]) -> Asked:
         term = term.replace("«", "").replace("»", "")
     templates = settings("questions")["ask" if lines and claim.verses else "ask_alone"][claim.aspect]
     sense = scene.book.slice(*claim.sense).replace("«", "").replace("»", "") if claim.sense else ""
-    return fill(templates, claim.aspect, key, term=term or "", sense=sense, **(quoting(scene, lines) if lines else {}))
+    return fill(
+        templates,
+        claim.aspect + "_alone" * (not claim.verses),
+        key,
+        term=term or "",
+        sense=sense,
+        **(quoting(scene, lines) if lines else {}),
+    )
 
 
 @cache
@@ -89,7 +99,9 @@ def voice(persona: str) -> dict[str, str]:
 
 def in_voice(scene: Scene, persona: str, question: Asked, key: str, lines: Sequence[int]) -> Asked:
     frames = settings("personas")[persona]["with_verse" if lines else "alone"]
-    framed = fill(frames, persona, key, ask=question.text, **(quoting(scene, lines) if lines else {}))
+    framed = fill(
+        frames, persona + "_alone" * (not lines), key, ask=question.text, **(quoting(scene, lines) if lines else {})
+    )
     return Asked(framed.text, f"{framed.template}+{question.template}")
 
 

@@ -13,7 +13,11 @@ _MOST_VERSES = 4
 
 def facts(scene: Scene, claims: list[Claim]) -> list[Fact]:
     found: dict[object, Fact] = {}
+    said = set()
     for at, claim in enumerate(claims):
+        if (claim.statement, claim.voice) in said:  # two glosses in one breath are one answer
+            continue
+        said.add((claim.statement, claim.voice))
         term = scene.text[slice(*claim.term)] if claim.term else None
         found.setdefault((claim.aspect, claim.verses, term) if claim.verses and not claim.written else at, []).append(
             claim

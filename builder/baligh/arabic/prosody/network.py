@@ -4,7 +4,6 @@ A small network guesses what each letter sounds like. The forward algorithm then
 chain accepts. `sounds` and `fit` take `xp`, which is NumPy here and PyTorch in the training script.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from baligh.arabic.letters import MARKED_WORD, MARKS, WORD
+from baligh.arabic.letters import MARKED_WORD, WORD
 
 # A letter is silent, moving (1) or still (0); doubled (01); followed by an unwritten n or long vowel (10); or both.
 SILENT, MOVING, STILL, DOUBLED, EXTENDED, BOTH = range(6)
@@ -24,13 +23,6 @@ WORD_BUCKETS = 1 << 16
 MAX_LETTERS = 48
 DAMAGED = 1e-9  # the likelihood of a miscopied hemistich, so that one such does not outvote its bayt
 
-_SOUNDS_OF_MARKS = {
-    "ّ": (DOUBLED, BOTH),
-    "ْ": (STILL, SILENT),
-    **dict.fromkeys("ًٌٍ", (EXTENDED, BOTH)),
-    **dict.fromkeys("َُِ", (MOVING, DOUBLED, EXTENDED, BOTH)),
-}
-_MARKED_LETTER = re.compile(f"[ء-ي]([{MARKS}]*)")
 _MIXERS = np.random.RandomState(0).randint(1, 1 << 30, MAX_LETTERS)
 
 
@@ -69,20 +61,7 @@ def encode(bare_hemistichs: Sequence[str]) -> Letters:
     return Letters(tokens, words)
 
 
-def diacritic_bias(spelled: Sequence[str], rows: int) -> NDArray[np.float32]:
-    """Count against the sounds that written diacritics rule out; not fully, since editions err."""
-    bias = np.zeros((rows, len(spelled), 6), np.float32)
-    for column, hemistich in enumerate(spelled):
-        letters = list(_MARKED_LETTER.finditer(hemistich))
-        for row, letter in enumerate(letters[:-1], rows - len(letters)):
-            for mark in letter[1] if letter[0][0] not in "اى" else "":
-                if mark in _SOUNDS_OF_MARKS:
-                    bias[row, column] -= 4
-                    bias[row, column, _SOUNDS_OF_MARKS[mark]] += 4
-    return np.concatenate([bias, bias[..., AFTER_CLOSED]], 2)
-
-
-def sounds(xp: Any, weights: Mapping[str, Any], tokens: Any, words: Any, bias: Any = 0.0) -> Any:
+def sounds(xp: Any, weights: Mapping[str, Any], tokens: Any, words: Any) -> Any:
     """Probabilities, by letter, output and hemistich."""
     rows, columns = tokens.shape
     margin = xp.zeros((REACH, columns), dtype=tokens.dtype)
@@ -92,7 +71,7 @@ def sounds(xp: Any, weights: Mapping[str, Any], tokens: Any, words: Any, bias: A
     for layer in "12":
         hidden = (hidden @ weights["w" + layer] + weights["b" + layer]).clip(0)
     scores = (hidden @ weights["w3"]).reshape(rows, columns, -1) + weights["words"][words] + weights["priors"][tokens]
-    odds = xp.exp((scores + bias).clip(-12, 12)).swapaxes(1, 2)
+    odds = xp.exp(scores.clip(-12, 12)).swapaxes(1, 2)
     after_open, after_closed = odds[:, :6], odds[:, 6:]
     return xp.concatenate([part / part.sum(1)[:, None] for part in (after_open, after_closed)], 1)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baligh.arabic.letters import MARK, bare
-from baligh.arabic.prosody import network
+from baligh.arabic.prosody import diacritics, network
 from baligh.arabic.prosody.meters import METERS, PATTERNS
 
 Scores = NDArray[np.float32]
@@ -33,8 +33,9 @@ def hemistich_scores(spelled: Sequence[str]) -> Scores:
         batch = order[start : start + BATCH]
         letters = network.encode([bare_lines[i] for i in batch])
         lines = [spelled[i] for i in batch]
-        bias = network.diacritic_bias(lines, len(letters.tokens)) if MARK.search("".join(lines)) else 0.0
-        sounds = np.ascontiguousarray(network.sounds(np, weights(), letters.tokens, letters.words, bias))
+        sounds = np.ascontiguousarray(network.sounds(np, weights(), letters.tokens, letters.words))
+        if MARK.search("".join(lines)):
+            diacritics.overrule(sounds, lines)
         scores[:, batch] = network.fit(np, weights(), sounds).swapaxes(1, 2)
     # Rounded, so that the last bits of one machine's arithmetic cannot change a result.
     return np.asarray(np.log(scores + np.float32(network.DAMAGED)).round(2), np.float32)

@@ -1,0 +1,43 @@
+"""Where a text is vocalised, its diacritics overrule the network's guess at how a letter sounds."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from pyarabic import araby
+
+from baligh.arabic.letters import MARKS
+from baligh.arabic.prosody.network import AFTER_CLOSED, BOTH, DOUBLED, EXTENDED, MOVING, SILENT, STILL
+
+_MARKED_LETTER = re.compile(f"([ء-ي])([{MARKS}]*)")
+_HIDES_A_LONG_VOWEL = "هلمذآ"  # هٰذا, لٰكن, and a final pronoun lengthened by the meter
+_MISPRINT = 1e-4
+
+
+def _sounds(letter: str, marks: str, is_fully_marked: bool) -> tuple[int, ...]:
+    if letter in "اى" or not marks:
+        return ()
+    has_tanwin = any(mark in araby.TANWIN for mark in marks)
+    may_extend = letter in _HIDES_A_LONG_VOWEL or not is_fully_marked
+    if araby.SHADDA in marks:
+        return (BOTH,) if has_tanwin else (DOUBLED, BOTH) if may_extend else (DOUBLED,)
+    if araby.SUKUN in marks:
+        return (STILL,)
+    if not is_fully_marked:  # the shadda may have been left off
+        return (EXTENDED, BOTH) if has_tanwin else (MOVING, DOUBLED, EXTENDED, BOTH)
+    return (EXTENDED,) if has_tanwin else (MOVING, EXTENDED) if may_extend else (MOVING,)
+
+
+def overrule(sounds: NDArray[np.float32], spelled: Sequence[str]) -> None:
+    """`sounds` is by letter, output and hemistich, as the network gives it."""
+    outputs = [*range(BOTH + 1), *AFTER_CLOSED]
+    for column, hemistich in enumerate(spelled):
+        letters = _MARKED_LETTER.findall(hemistich)
+        is_fully_marked = 2 * sum(bool(marks) for _, marks in letters) > len(letters)
+        for row, (letter, marks) in enumerate(letters, len(sounds) - len(letters)):
+            if allowed := _sounds(letter, marks, is_fully_marked):
+                allowed += (STILL, SILENT) if row == len(sounds) - 1 else ()  # a rhyme may drop its vowel
+                odds = np.where([output in allowed for output in outputs], np.sqrt(sounds[row, :, column]) + 0.05, 0)
+                for part in (slice(BOTH + 1), slice(BOTH + 1, None)):
+                    sounds[row, part, column] = odds[part] / max(odds[part].sum(), 1e-9) + _MISPRINT

@@ -1,0 +1,62 @@
+"""Shared by the tests. All Arabic text in the tests is model-written."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from baligh.bookwork import work_through
+from baligh.sources.config import BookConfig, Source
+from baligh.sources.fragments import from_openiti
+from baligh.sources.stitch import stitch
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared"
+SAMPLE, ANSWERS = ROOT / "configs/sample/sample.txt", ROOT / "configs/sample/answers.jsonl"
+BALIGH = str(Path(sys.executable).with_name("baligh"))
+SAMPLE_TEXT = SAMPLE.read_text("utf-8")
+
+
+def run(*arguments, **options):
+    return subprocess.run([BALIGH, *map(str, arguments)], capture_output=True, text=True, timeout=240, **options)
+
+
+def book_from(text, **facts):
+    return stitch(BookConfig(slug="test", source=Source(file="test"), **facts), from_openiti(text))
+
+
+def worked_with(*paragraphs, **facts):
+    """The sample, so that the book reads as a commentary, and then a poem made of these paragraphs."""
+    worked = work_through(
+        book_from(SAMPLE_TEXT + "### || وقال آخر\n" + "".join(f"# {p}\n" for p in paragraphs), **facts)
+    )
+    return worked, [record for record in worked.records if record["meta"]["entry_id"] == worked.layout.entries[-1].id]
+
+
+def records(release):
+    return [json.loads(line) for line in (release / "all.jsonl").read_text("utf-8").splitlines()]
+
+
+def turns(record):
+    return [message["content"] for message in record["messages"][1:]]
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def sample_paragraphs():
+    """Each with its page and whether it is a heading, as another edition would have them."""
+    page, found = 1, []
+    for line in SAMPLE_TEXT.replace("\n~~", " ").splitlines()[3:]:
+        if "PageV" in line:
+            page += 1
+        else:
+            found.append((page, line.lstrip("#| "), line.startswith("###")))
+    return found

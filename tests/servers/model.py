@@ -1,0 +1,149 @@
+"""A loopback model server that speaks OpenAI's and Gemini's wire formats, batches included."""
+
+import asyncio
+import json
+import re
+import threading
+import time
+
+from aiohttp import web
+
+MARKERS = {"egyptian": "كده", "moroccan": "بزاف", "levantine": "هيك", "gulf": "وايد", "iraqi": "هواية"}
+
+
+def plausible_answer(system, user):
+    """A reply made from the prompt alone. It is well-formed, and mechanical."""
+    rows = user.split("\n")[1:-1]
+    if "opening_formulas" in system:
+        return {"genre": "commentary", "unit": "a poem", "opening_formulas": ["يقول"], "has_base_text": True}
+    if '"cited"' in system:
+        roles = {"base": [], "cited": []}
+        for before, row in zip(["", *rows], rows, strict=False):
+            if number := re.match(r"\d+", row):
+                roles["cited" if before.startswith("~") and before.endswith(":") else "base"].append(int(number[0]))
+        return roles
+    if "verdict" in system:
+        ids = re.findall(r"^\[(\d+)\]$", user, re.MULTILINE)
+        return {"verdicts": [{"id": int(number), "faithful": True, "fitting": True} for number in ids]}
+    if "new_description" in system:
+        return {"new_description": "القصيدة تتحدث عن شوق قديم إلى الديار، في صور هادئة ونبرة يغلب عليها الحنين."}
+    return _reading(system, rows)
+
+
+def _reading(system, rows):
+    dialects = re.search(r"everyday (.*?) Arabic", system)[1].split(", then ")
+    claims, rewrites, verse = [], [], None
+    for number, mark, text in (found.groups() for row in rows if (found := re.match(r"(\d+)([VC]?) (.*)", row))):
+        verse, lines = int(number) if mark == "V" else verse, {"first": int(number), "last": int(number)}
+        asked = {"persona": "reader", "question": "استوقفني هذا الشعر وأنا أقرأ، فما الذي أراده صاحبه منه؟"}
+        if verse and not mark and not text.endswith(":"):
+            about = {"aspect": "meaning", "verses": [verse], "term": "", "meaning": "", "follow_up": "وما مراده منه؟"}
+            claims.append({**lines, **asked, **about, "aspect": "meaning" if "يقول:" in text else "background"})
+        if not mark and text.startswith("يقول:") and 60 < len(text) < 320 and len(rewrites) < len(dialects):
+            turned = " ".join(reversed(text.split()))
+            in_dialect = f"{turned} {MARKERS[dialects[len(rewrites)]]}"
+            rewrites.append({**lines, "msa": turned, "dialect": in_dialect, "self_contained": False})
+    claims.sort(key=lambda claim: claim["aspect"] != "meaning")
+    return {
+        "claims": claims[: int(re.search(r"up to (\d+)", system)[1])],
+        "questions": [],
+        "rewrites": rewrites,
+        "edits": [],
+    }
+
+
+class ModelServer:
+    """`misbehave(number, system, user)` may return a dict with `status`, `text`, `finish`, `sleep`, `body`, `headers`."""
+
+    def __init__(self, misbehave=None, latency=0.0):
+        self.misbehave, self.latency = misbehave or (lambda *_: None), latency
+        self.asked, self.times, self.keys, self.batches = [], [], set(), {}
+        self.lose_batch_reply = False
+        self._loop = asyncio.new_event_loop()
+        app = web.Application(client_max_size=1 << 26)
+        app.add_routes([
+            web.post("/v1/chat/completions", self._chat),
+            web.post("/{version}/models/{model}:generateContent", self._generate),
+            web.post("/v1beta/models/{model}:batchGenerateContent", self._create_batch),
+            web.get("/v1beta/batches", self._list_batches),
+            web.get("/v1beta/batches/{number}", self._get_batch),
+        ])  # fmt: skip
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        self._loop.run_until_complete(self._runner.setup())
+        self._loop.run_until_complete(web.TCPSite(self._runner, "127.0.0.1", 0).start())
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+    async def _outcome(self, system, user):
+        self.asked.append((system, user))
+        self.times.append(time.monotonic())
+        outcome = self.misbehave(len(self.asked), system, user) or {}
+        await asyncio.sleep(outcome.get("sleep", self.latency))
+        return {"text": json.dumps(plausible_answer(system, user), ensure_ascii=False), **outcome}
+
+    @staticmethod
+    def _error(outcome):
+        body = {"error": {"code": outcome["status"], "message": "refused", **outcome.get("body", {})}}
+        return web.json_response(body, status=outcome["status"], headers=outcome.get("headers"))
+
+    async def _chat(self, request):
+        self.keys.add(request.headers.get("Authorization"))
+        outcome = await self._outcome(*(message["content"] for message in (await request.json())["messages"]))
+        if "status" in outcome:
+            return self._error(outcome)
+        finish = {"blocked": "content_filter", "truncated": "length"}.get(outcome.get("finish"), "stop")
+        choice = {"message": {"role": "assistant", "content": outcome["text"]}, "finish_reason": finish}
+        return web.json_response({"choices": [choice], "usage": {"prompt_tokens": 500, "completion_tokens": 1000}})
+
+    async def _gemini_outcome(self, body):
+        config = body["generationConfig"]
+        assert config["responseMimeType"] == "application/json" and config["responseJsonSchema"]["required"]
+        outcome = await self._outcome(
+            body["systemInstruction"]["parts"][0]["text"], body["contents"][0]["parts"][0]["text"]
+        )
+        finish = {"blocked": "RECITATION", "truncated": "MAX_TOKENS"}.get(outcome.get("finish"), "STOP")
+        parts = [{"text": "Let me think.", "thought": True}, {"text": outcome["text"]}]
+        candidate = {"finishReason": finish, **({} if finish == "RECITATION" else {"content": {"parts": parts}})}
+        usage = {"promptTokenCount": 500, "candidatesTokenCount": 600, "thoughtsTokenCount": 400}
+        return outcome, {"candidates": [candidate], "usageMetadata": usage}
+
+    async def _generate(self, request):
+        self.keys.add(request.headers.get("x-goog-api-key"))
+        outcome, response = await self._gemini_outcome(await request.json())
+        return self._error(outcome) if "status" in outcome else web.json_response(response)
+
+    async def _create_batch(self, request):
+        batch, results = (await request.json())["batch"], []
+        for item in batch["inputConfig"]["requests"]["requests"]:
+            outcome, response = await self._gemini_outcome(item["request"])
+            result = {"error": {"code": 13}} if "status" in outcome else {"response": response}
+            results.append({**result, "metadata": item["metadata"]})
+        name = f"batches/{len(self.batches)}"
+        self.batches[name] = {"label": batch["displayName"], "results": results, "polls": 0}
+        if self.lose_batch_reply:
+            self.lose_batch_reply = False
+            return self._error({"status": 503})
+        return web.json_response(self._job(name))
+
+    def _job(self, name):
+        batch = self.batches[name]
+        metadata = {"displayName": batch["label"], "state": "BATCH_STATE_RUNNING"}
+        if batch["polls"] > 1:
+            output = {"inlinedResponses": {"inlinedResponses": batch["results"]}}
+            metadata |= {"state": "BATCH_STATE_SUCCEEDED", "output": output}
+        return {"name": name, "metadata": metadata}
+
+    async def _get_batch(self, request):
+        name = f"batches/{request.match_info['number']}"
+        self.batches[name]["polls"] += 1
+        return web.json_response(self._job(name))
+
+    async def _list_batches(self, _):
+        return web.json_response({"operations": [*map(self._job, self.batches)]})

@@ -1,0 +1,228 @@
+"""Each kind of error that a verbatim answer can still make."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from baligh.arabic.letters import cuts_word
+from baligh.claims.bounds import unclosed
+from baligh.claims.question import question_objection
+from helpers import turns, worked_with
+
+VERSE = "سريت وجنح الليل داج وصاحبي ... حسام صقيل من سيوف بني ذهل"
+NEXT = "فلما بدا وجه الصباح أنختها ... إلى علم بين الحزونة والسهل"
+CITED = "منازل أقفرت إلا أثافي ... تعاورها الرياح مع السحاب"
+MEANING = "يقول: سرت في ظلمة الليل وليس معي صاحب إلا سيف مصقول من سيوفهم."
+
+
+def answers(records, task=None):
+    return [turns(record)[1] for record in records if task in (None, record["task"])]
+
+
+def glosses(records, task="gloss"):
+    return [(r["meta"]["term"], r["meta"]["definition"]) for r in records if r["task"] == task]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "gloss"),
+    [
+        ("الحسام: السيف القاطع.", ("الحسام", "السيف القاطع")),
+        ("قوله داج أي مظلم.", ("داج", "مظلم")),
+        ("والصقيل المجلو.", ("الصقيل", "المجلو")),
+        ("أراد بالحسام سيف أبيه.", ("الحسام", "سيف أبيه")),
+        ("يقال: دجا الليل، إذا أظلم.", ("دجا الليل", "إذا أظلم")),
+        ("والحسام من الحسم، وهو القطع.", ("الحسم", "القطع")),
+        ("الجنح: ولد الظلمة وأولها.", ("الجنح", "ولد الظلمة وأولها")),
+        ("الصقل: أن يجلى السيف.", ("الصقل", "أن يجلى السيف")),
+    ],
+)
+def test_gloss_formulas(sentence, gloss):
+    assert glosses(worked_with(VERSE, f"{sentence} {MEANING}")[1]) == [gloss]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kind"),
+    [
+        ("وارتفع حسام على أنه خبر صاحبي.", "grammar"),
+        ("ويروى: حسام جراز.", "variant"),
+        ("وصقيل فعيل بمعنى مفعول.", "morphology"),
+        ("وقوله وصاحبي حسام استعارة لأنه لا يفارقه.", "rhetoric"),
+        ("وكانت العرب تسري بالليل إذا خافت العيون والطلب في النهار.", "background"),
+        (f"ومثله قول الآخر:\n# {CITED}", "parallel"),
+    ],
+)
+def test_other_formulas(sentence, kind):
+    found = worked_with(VERSE, f"{MEANING} {sentence}")[1]
+    assert sorted(r["meta"]["fact_kind"] for r in found if r["task"] == "qa") == sorted(["meaning", kind])
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "وزعم بعض الناس أن الرواية جنح بالفتح، والجنح: الطائر الصغير. والرواية الصحيحة هي الضم.",
+        "وقال بعضهم: الجنح: الطائر الصغير، وليس بشيء.",
+        "وقيل: الجنح: الطائر الصغير. والصحيح ما قدمناه.",
+        "وزعم قوم أنه يصف الصيد. قال: والجنح: الطائر الصغير.",
+        "والجنح: الطائر الصغير. وهذا خطأ.",
+    ],
+)
+def test_a_rejected_view_is_never_the_answer(report):
+    accepted = worked_with(VERSE, f"{MEANING} والجنح: الطائر الصغير.")[1]
+    assert ("الجنح", "الطائر الصغير") in glosses(accepted)
+    found = worked_with(VERSE, f"{MEANING} {report}")[1]
+    assert not any("الطائر" in turns(r)[-1] for r in found if r["task"] != "sharh")
+
+
+def test_a_quoted_view_keeps_its_speaker_in_the_answer():
+    found = [r for r in worked_with(VERSE, f"{MEANING} وقال أبو زيد: الحسام: السيف القاطع.")[1] if r["meta"]["term"]]
+    assert {r["meta"]["said_by"] for r in found} == {"أبو زيد"}
+    assert all(answer.startswith("قال أبو زيد: ") for answer in answers(found))
+
+
+def test_a_transmitters_words_are_not_the_authors():
+    paragraphs = [f"{MEANING} قال أبو العباس: الصقيل: المجلو.", "قال أبو الحسن: هذا مشهور. والحسام: السيف القاطع."]
+    found = worked_with(VERSE, *paragraphs, known_as=["أبو العباس"], transmitters=["أبو الحسن"])[1]
+    assert {r["meta"]["term"]: r["meta"]["said_by"] for r in found if r["task"] == "gloss"} == {
+        "الصقيل": None,
+        "الحسام": "أبو الحسن",
+    }
+    assert answers(found, "sharh") == [paragraphs[0]]
+
+
+@pytest.mark.parametrize("aside", ["والذهل في اللغة: شجر البشام.", "والذهل: شجر البشام.", "والحسام أيضا: شجر البشام."])
+def test_an_aside_or_a_name_never_gets_the_verse_as_context(aside):
+    found = worked_with(VERSE, f"{MEANING} {aside}")[1]
+    about = [r for r in found if r["task"] != "sharh" and "البشام" in turns(r)[-1]]
+    assert about and all(r["meta"]["context_span"] is None and "سريت" not in turns(r)[0] for r in about)
+
+
+def test_two_senses_both_survive_and_each_question_says_which():
+    found = worked_with(
+        VERSE,
+        MEANING,
+        NEXT,
+        "العلم ههنا: الجبل. والعلم: الراية. يقول: لما أصبحت أنخت ناقتي عند مكان مرتفع بين الوعر والسهل.",
+    )[1]
+    asked = {turns(r)[1]: turns(r)[0] for r in found if r["task"] == "gloss"}
+    assert "إلى علم بين" in asked["الجبل"] and "«الجبل»" in asked["الراية"]
+    assert answers(found, "gloss_context") == ["الجبل"]
+
+
+def test_a_verse_that_states_the_meaning_is_no_context():
+    found = worked_with(VERSE, f"{MEANING} والصقيل: الحسام.")[1]
+    assert glosses(found) and not glosses(found, "gloss_context")
+
+
+@pytest.mark.parametrize(
+    "speech", ["فقال الأمير: اضربوا عنقه.", "والتقدير: سريت ليلا.", "والعرب تقول: الليل أخفى، والنهار: فاضح."]
+)
+def test_a_colon_after_speech_is_no_definition(speech):
+    assert glosses(worked_with(VERSE, f"{MEANING} {speech}")[1]) == []
+
+
+def test_an_answer_keeps_its_cited_verse_and_never_ends_on_an_empty_announcement():
+    cited = "ترى الحسام إذا ما سل من خلل ... كأنه البرق في الظلماء يلتهب"
+    found = worked_with(
+        VERSE,
+        f"{MEANING} والحسام: السيف القاطع، قال الشاعر:",
+        cited,
+        "والصقيل: المجلو، ثم قال:",
+        NEXT,
+        "يقول: لما بدا الصباح أنختها إلى جبل بين الحزونة والسهل.",
+    )[1]
+    assert f"الحسام: السيف القاطع، قال الشاعر:\n{cited}" in answers(found, "qa")
+    assert "الصقيل: المجلو." in answers(found, "qa")
+    assert not any(answer.rstrip(".").endswith((":", "قال")) for answer in answers(found))
+
+
+def test_a_paraphrase_stops_before_the_next_topic():
+    found = worked_with(VERSE, f"{MEANING[:-1]}، والصقيل: المجلو.")[1]
+    assert [turns(r)[1] for r in found if r["meta"]["fact_kind"] == "meaning"] == [MEANING]
+
+
+def test_a_definition_that_holds_anothers_is_not_asked_in_reverse():
+    text = "الحسام: السيف القاطع. والصقيل: السيف القاطع المجلو. والجنح: طائفة من ساعات الظلام."
+    assert answers(worked_with(VERSE, f"{text} {MEANING}")[1], "gloss_reverse") == ["الجنح"]
+
+
+def test_a_citation_followed_at_once_by_the_next_base_verse():
+    worked, _ = worked_with(
+        VERSE,
+        f"{MEANING} ومثله قول الآخر:",
+        CITED,
+        NEXT,
+        "يقول: لما بدا الصباح أنختها.",
+        "ألا ترى أنه قال:",
+        VERSE,
+        "فدل على السرى.",
+    )
+    assert [verse.role for _, verse in sorted(worked.layout.verses.items())][-4:] == ["base", "cited", "base", "cited"]
+
+
+def test_verse_with_no_separator_is_recognised_and_scanned():
+    worked, _ = worked_with(
+        VERSE.replace(" ... ", " "), f"{MEANING} قال:", "تعاورها الرياح مع السحاب", "وهذا كثير في كلامهم، وقد مضى."
+    )
+    whole, lone = [verse for _, verse in sorted(worked.layout.verses.items())][-2:]
+    assert (whole.role, whole.meter, whole.rhyme, lone.role, lone.meter) == ("base", "الطويل", "ل", "cited", "الوافر")
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("ما معنى الحسام هنا؟", None),
+        ("ما معنى الحسام هنا", "question_has_no_mark"),
+        ("ما معنى الكلمة في النص السابق؟", "question_not_specific"),
+        ("هل الحسام هو السيف القاطع؟", "question_gives_answer"),
+    ],
+)
+def test_the_question_guard(question, reason):
+    assert question_objection(question, "السيف القاطع", "الحسام") == reason
+
+
+def test_an_inverted_question_is_short_and_names_its_subject():
+    assert (
+        question_objection("ما الذي يقال في معنى الحسام؟", "الحسام السيف القاطع", is_inverted=True)
+        == "question_too_long"
+    )
+    assert question_objection("ما معنى الكلام؟", MEANING, is_inverted=True) == "question_not_specific"
+
+
+PIECES = [
+    "الحسام",
+    "والصقيل",
+    ": ",
+    "، ",
+    ". ",
+    " أي ",
+    "وقوله ",
+    "يقول: ",
+    "السيف القاطع",
+    '"',
+    "(",
+    ")",
+    " ",
+    "ويروى",
+    " وهو ",
+    "قال أبو زيد: ",
+]
+PIECES += [
+    "وانتصب ",
+    "داج",
+    " على الحال",
+    "يقال: ",
+    " إذا ",
+    f":\n# {CITED}\n# ",
+    f"\n# {NEXT}\n# ",
+    "[",
+    "]",
+    "أراد ب",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_whatever_the_prose_an_answer_is_whole_words_with_closed_marks(prose):
+    worked, found = worked_with(VERSE, f"{MEANING} {prose}")
+    for record in found:
+        assert not any(cuts_word(worked.repaired.book.text, *span) for span in record["meta"]["spans"])
+        assert not any(map(unclosed, turns(record)[1::2]))

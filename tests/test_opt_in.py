@@ -1,0 +1,50 @@
+"""Slow tests that download packages or a model. Set BALIGH_OPT_IN to `install`, `train`, or both."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from conftest import OUTER_ENVIRONMENT
+from helpers import ROOT, SAMPLE_TEXT, write
+
+
+def opt_in(name):
+    return pytest.mark.skipif(
+        name not in os.environ.get("BALIGH_OPT_IN", ""), reason=f"needs downloads; set BALIGH_OPT_IN={name}"
+    )
+
+
+@opt_in("install")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_works_beside_a_users_own_packages(source, tmp_path):
+    target, tools, work = f"git+file://{ROOT}", tmp_path / "venv/bin", tmp_path / "work"
+    subprocess.run([sys.executable, "-m", "venv", tools.parent], check=True)
+    if source == "wheel":
+        subprocess.run([tools / "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", tmp_path, target], check=True)
+        target = next(tmp_path.glob("*.whl"))
+    subprocess.run([tools / "pip", "install", "--quiet", target], check=True)
+    for package in ("configs", "builder", "dataset_card"):
+        write(work / package / "__init__.py", "raise ImportError('not ours')")
+    subprocess.run([tools / "baligh", "build", write(work / "mine.txt", SAMPLE_TEXT)], cwd=work, check=True)
+    script = "import baligh_hamasa, datasets; baligh_hamasa.build('sample', out='s'); print(len(datasets.load_dataset('baligh-hamasa', 'qa', split='all')))"
+    assert int(subprocess.check_output([tools / "python", "-c", script], cwd=work)) > 40
+    installed = next(tools.parent.glob("lib/*/site-packages/baligh_hamasa-*/top_level.txt")).read_text().split()
+    assert all(name.startswith("baligh") for name in installed)
+
+
+@opt_in("train")
+def test_the_training_example_takes_real_steps(release, tmp_path):
+    command = [
+        sys.executable,
+        ROOT / "docs/train_sft.py",
+        "--release",
+        release,
+        "--steps",
+        "3",
+        "--out",
+        tmp_path / "model",
+    ]
+    output = subprocess.check_output(command, text=True, env=OUTER_ENVIRONMENT)
+    assert "3 steps" in output and list((tmp_path / "model").glob("*.safetensors"))

@@ -1,0 +1,221 @@
+import csv
+import json
+from collections import Counter
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from datasets import load_dataset
+from hypothesis import given
+from hypothesis import strategies as st
+
+import baligh_hamasa
+from baligh.arabic.poems import description_objection, trim_tatweel
+from baligh.errors import BalighError
+from baligh.poems.labels import read_label
+from baligh.release.tally import POEM_CHECKS
+from helpers import SAMPLE_TEXT, contents, records, run, write
+from servers.hub import WRITE, Repository
+from servers.model import ModelServer
+
+BAYTS = [line[2:].split(" ... ") for line in SAMPLE_TEXT.splitlines() if " ... " in line]
+TAWIL, BASIT, WAFIR = BAYTS[0] + BAYTS[2], BAYTS[4] + BAYTS[5], BAYTS[7] + BAYTS[8]
+GOOD = "القصيدة تتحدث عن الوقوف بالديار والدعاء لها بالمطر، في نبرة حزينة هادئة."
+
+
+def poem(verses, meter, description=None):
+    return {"poet name": "model-written", "poem meter": meter, "poem verses": verses, "description": description}
+
+
+ROWS = [
+    poem(["وقفـــت على ربع محت رسمه الصباـــ", *TAWIL[1:]], "بحر الطويل", GOOD.replace("نبرة", "نبـرة")),
+    poem(TAWIL, "طويل"),
+    poem(BAYTS[3], None, "اكتب قصيدة عن الكرم"),
+    poem(BASIT, "الوافر"),
+    poem(WAFIR, "الوافر"),
+    poem(TAWIL[:3], "الطويل"),
+    poem([], "الطويل"),
+    poem(TAWIL * 11, "الطويل"),
+    poem(BAYTS[6], "شعر التفعيلة"),
+]
+
+
+def table(folder, rows=ROWS):
+    return write(folder / "table.jsonl", "\n".join(map(json.dumps, rows)))
+
+
+def loaded(release):
+    return [row for split in load_dataset(str(release), "poems").values() for row in split]
+
+
+@pytest.fixture
+def built(tmp_path):
+    return baligh_hamasa.poems(table(tmp_path), out=tmp_path / "out", min_meter_rows=2)
+
+
+def test_filters_run_in_order_and_are_counted(built):
+    facts, (first, second) = built.manifest["poems"], loaded(built.path)
+    assert [rows for _, rows in facts["lineage"]] == [9, 7, 6, 5, 4, 3, 2]
+    assert (facts["dropped_meters"], facts["tatweel_before"], facts["tatweel_after"]) == (["الوافر"], 7, 1)
+    assert first["poem verses"][0] == "وقفت على ربع محت رسمه الصباـ" and first["poet name"] == "model-written"
+    assert first["enhanced_description"] == GOOD and GOOD in first["sft_prompt"]
+    assert (second["base_meter"], second["meter_source"], second["enhanced_description"]) == ("الطويل", "scanned", None)
+    assert "الموضوع" not in second["sft_prompt"] and second["description"] and second["sft_total_tokens"] is None
+    assert "no cap on tokens was applied" in (built.path / "README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("kind", ["parquet", "csv-json", "csv-python", "csv-numpy", "hub"])
+def test_every_format_gives_the_same_poems(kind, built, tmp_path, hub):
+    source = tmp_path / f"table.{kind.partition('-')[0]}"
+    if kind.startswith("csv"):
+        show = {
+            "csv-json": json.dumps,
+            "csv-python": repr,
+            "csv-numpy": lambda verses: repr(verses).replace(", ", "\n "),
+        }[kind]
+        with source.open("w", newline="", encoding="utf-8-sig") as file:
+            header = ["Poet Name", "Poem_Meter", "POEM VERSES", "Description"]
+            csv.writer(file, delimiter=";").writerows(
+                [["Poems"], header, *({**row, "poem verses": show(row["poem verses"])}.values() for row in ROWS)]
+            )
+    else:
+        pq.write_table(pa.Table.from_pylist(ROWS), source)
+    if kind == "hub":
+        hub.repos["someone/poems"] = Repository(private=False)
+        hub.repos["someone/poems"].commit({"train.parquet": source.read_bytes()})
+        source = "someone/poems"
+    assert loaded(baligh_hamasa.poems(source, out=tmp_path / "other", min_meter_rows=2).path) == loaded(built.path)
+
+
+def test_a_model_describes_each_poem_once(tmp_path):
+    def careless(number, *_):
+        return {"text": json.dumps({"new_description": f"{GOOD} وهي على بحر الطويل."})} if number == 1 else None
+
+    with ModelServer(careless) as server:
+        options = {"model": "openai:x", "base_url": server.url, "cache_dir": tmp_path, "min_meter_rows": 1}
+        facts = [
+            baligh_hamasa.poems(table(tmp_path), out=tmp_path / name, **options).manifest["poems"] for name in "ab"
+        ]
+    assert len(server.asked) == 3 and contents(tmp_path / "a") == contents(tmp_path / "b")
+    assert facts[0]["descriptions"]["model"] == 2 and facts[0]["refusals"]["names_the_form (model)"] == 1
+
+
+def test_tokens_are_counted_under_the_chat_template(tmp_path):
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    tokenizer = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer.save(str(write(tmp_path / "model/tokenizer.json", "")))
+    template = "{% for m in messages %}<s> {{ m.role }} {{ m.content }} {% endfor %}"
+    write(
+        tmp_path / "model/tokenizer_config.json",
+        json.dumps({"chat_template": template, "tokenizer_class": "PreTrainedTokenizerFast"}),
+    )
+    options = {"out": tmp_path / "out", "min_meter_rows": 1, "tokenizer": tmp_path / "model/tokenizer.json"}
+    rows = loaded(baligh_hamasa.poems(table(tmp_path), **options).path)
+    assert [row["sft_total_tokens"] for row in rows] == [len(row["sft_full_text"].split()) + 6 for row in rows]
+    assert (
+        baligh_hamasa.poems(table(tmp_path), max_tokens=min(r["sft_total_tokens"] for r in rows), **options).manifest[
+            "poems"
+        ]["rows"]
+        == 1
+    )
+
+
+def test_poems_join_a_release_of_books_and_are_published(release, tmp_path, hub):
+    before = records(release)
+    assert baligh_hamasa.poems(release, out=release, min_meter_rows=1).manifest["poems"]["rows"] == 4
+    assert records(release) == before
+    baligh_hamasa.build(write(tmp_path / "more.txt", SAMPLE_TEXT), out=release)
+    baligh_hamasa.publish(release, "someone/both", token=WRITE, public=True)
+    assert len(load_dataset("someone/both", "poems", split="train")) == 4
+
+
+def test_splits_are_stratified_and_a_shared_bayt_stays_together(tmp_path):
+    words = [f"{a}{b}{c}" for a in "بتجحدرزسشص" for b in "ضطعغفقكلمن" for c in "بر"]
+    rows = [
+        poem([f"{verses[0]} {word}", verses[1]], meter)
+        for verses, meter in ((TAWIL, "الطويل"), (BASIT, "البسيط"))
+        for word in words
+    ]
+    rows += [
+        poem(row["poem verses"] + [f"{TAWIL[2]} {word}", TAWIL[3]], "الطويل")
+        for row, word in zip(rows, words[:40], strict=False)
+    ]
+    built = baligh_hamasa.poems(table(tmp_path, rows), out=tmp_path / "out", min_meter_rows=1)
+    splits = load_dataset(str(built.path), "poems")
+    for meter, count in built.manifest["poems"]["meters"].items():
+        assert all(0.03 < Counter(splits[name]["base_meter"])[meter] / count < 0.08 for name in ("validation", "test"))
+    assert baligh_hamasa.validate(built.path).results["poems"]["poems_no_leaks"]["status"] == "passed"
+
+
+CORRUPTIONS = {
+    "poems_shape": lambda rows: rows[0]["poem verses"].pop(),
+    "poems_tatweel": lambda rows: rows[0].update(enhanced_description=GOOD.replace("نبرة", "نبـرة")),
+    "poems_description": lambda rows: rows[0].update(enhanced_description="عن الديار"),
+    "poems_sft": lambda rows: rows[0].update(sft_num_lines=9),
+    "poems_tokens": lambda rows: [row.update(sft_total_tokens=9999) for row in rows],
+    "poems_meters": lambda rows: rows[0].update(base_meter="الحر"),
+    "poems_no_leaks": lambda rows: rows.append(rows[0]),
+    "poems_lineage": lambda rows: rows.pop(),
+}
+
+
+@pytest.mark.parametrize("check", POEM_CHECKS)
+def test_corrupted_poems_fail_their_check(check, built):
+    path = next(built.path.glob("data/poems/poems/*"))
+    rows = pq.read_table(path).to_pylist()
+    CORRUPTIONS[check](rows)
+    pq.write_table(pa.Table.from_pylist(rows, pq.read_schema(path)), path)
+    built.manifest["poems"]["tokenizer"] = "some" if check == "poems_tokens" else None
+    (built.path / "manifest.json").write_text(json.dumps(built.manifest))
+    assert ("poems", check) in baligh_hamasa.validate(built.path).failures
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([{"verses": TAWIL}], "no `poem verses` column"),
+        ([poem(TAWIL[0], "الطويل")], "row 1.*not a list"),
+        (ROWS, "lower --min-meter-rows"),
+    ],
+)
+def test_bad_tables_name_their_cause(rows, cause, tmp_path):
+    with pytest.raises(BalighError, match=cause):
+        baligh_hamasa.poems(table(tmp_path, rows), out=tmp_path / "out")
+    assert run("poems", tmp_path / "table.jsonl", "--out", tmp_path / "out").stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("label", "read"),
+    [
+        ("بحر مجزوء الكامل", ("الكامل", "مجزوء")),
+        ("مخلّع البسيط", ("البسيط", "مخلع")),
+        ("الخبب", ("المتدارك", None)),
+        ("al-Ṭawīl", ("الطويل", None)),
+        ("نثر", (None, None)),
+    ],
+)
+def test_meter_names(label, read):
+    assert read_label(label) == read
+
+
+@pytest.mark.parametrize(
+    ("addition", "reason"),
+    [
+        (" وعن الليل الطويل.", None),
+        (" قافيتها الراء.", "names_the_form"),
+        (" اكتب مثلها.", "gives_orders"),
+        (f" {TAWIL[0]}", "copies_a_verse"),
+        ("\nوفقرة.", "not_one_short_paragraph"),
+    ],
+)
+def test_the_description_guard(addition, reason):
+    assert description_objection(GOOD + addition, TAWIL) == reason
+
+
+@given(st.text("ـ بل", max_size=12))
+def test_tatweel_survives_only_at_the_edges(text):
+    trimmed = trim_tatweel(text)
+    assert "ـ" not in trimmed[1:-1] and trim_tatweel(trimmed) == trimmed
+    assert trimmed.replace("ـ", "").split() == text.replace("ـ", "").split()

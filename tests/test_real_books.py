@@ -1,0 +1,64 @@
+"""On the OpenITI books and their labels, where they are at hand."""
+
+import ast
+import subprocess
+import sys
+from collections import Counter
+
+import pyarrow.parquet as pq
+import pytest
+
+import baligh_hamasa
+from helpers import SHARED, records
+
+
+@pytest.fixture(scope="module")
+def two_books(books_dir, tmp_path_factory):
+    return baligh_hamasa.build(books_dir=books_dir, out=tmp_path_factory.mktemp("real") / "release")
+
+
+def test_yield_and_variety(two_books):
+    qa = [record for record in records(two_books.path) if record["task"] == "qa"]
+    assert sum(two_books.counts.values()) >= 25_000 and len(qa) >= 11_000
+    assert len({record["meta"]["persona"] for record in qa}) == 7
+    assert len({(record["book_slug"], str(record["meta"]["spans"]), record["meta"]["term"]) for record in qa}) == len(
+        qa
+    )
+    for part in (0, -1):  # the persona's frame, and the question inside it
+        assert max(Counter(record["meta"]["template"].split("+")[part] for record in qa).values()) <= 0.03 * len(qa)
+
+
+def test_the_independent_scorer(two_books):
+    output = subprocess.check_output(
+        [sys.executable, SHARED / "tools/score.py", two_books.path], text=True
+    ).splitlines()
+    found, total = output[1].split()[1].split("/")
+    assert found == total and output[2] == "in two splits 0"
+    assert min(ast.literal_eval(output[3].removeprefix("verse roles ")).values()) >= 0.99
+
+
+def test_the_view_that_al_marzuqi_rejects_and_his_aside(two_books):
+    early = [r for r in records(two_books.path) if r["book_slug"] == "hamasa" and r["meta"]["source_line"] < 160]
+    assert not any(r["meta"]["definition"] == "القوة" for r in early)
+    assert [r["task"] for r in early if r["meta"]["definition"] == "بيض النمل"] == ["gloss"]
+
+
+def test_prompts_stay_within_four_times_the_books(books_dir, two_books, tmp_path):
+    stages = baligh_hamasa.build(
+        books_dir=books_dir, out=tmp_path, cache_dir=tmp_path / ".." / "cache", model="gemini:x", dry_run=True
+    ).estimate
+    characters = sum(len(path.read_text("utf-8")) for path in two_books.path.glob("books/*/text.txt"))
+    assert (
+        sum(s.characters for s in stages.values()) <= 4 * characters
+        and sum(s.requests for s in stages.values()) <= 8000
+    )
+
+
+def test_meters_of_unseen_poets():
+    if not (path := SHARED / "poems/poems.parquet").exists():
+        pytest.skip("the labelled poems are not in ../shared/poems")
+    rows = pq.read_table(
+        path, filters=[("poet name", "in", ["أبو تمام", "ابن الخياط", "كشاجم", "ابن الرومي"])]
+    ).to_pylist()
+    scans = baligh_hamasa.scan_many(row["poem verses"] for row in rows)
+    assert sum(found.meter == row["poem meter"] for found, row in zip(scans, rows, strict=True)) >= 0.98 * len(rows)
