@@ -28,7 +28,8 @@ def test_an_installed_copy_works_beside_a_users_own_packages(source, tmp_path):
     for package in ("configs", "builder", "dataset_card"):
         write(work / package / "__init__.py", "raise ImportError('not ours')")
     subprocess.run([tools / "baligh", "build", write(work / "mine.txt", SAMPLE_TEXT)], cwd=work, check=True)
-    script = "import baligh_hamasa, datasets; baligh_hamasa.build('sample', out='s'); print(len(datasets.load_dataset('baligh-hamasa', 'qa', split='all')))"
+    script = "import baligh_hamasa, datasets; baligh_hamasa.build('sample', out='s')\n"
+    script += "print(len(datasets.load_dataset('baligh-hamasa', 'qa', split='all')))"
     assert int(subprocess.check_output([tools / "python", "-c", script], cwd=work)) > 40
     installed = next(tools.parent.glob("lib/*/site-packages/baligh_hamasa-*/top_level.txt")).read_text().split()
     assert all(name.startswith("baligh") for name in installed)

@@ -122,7 +122,7 @@ def test_the_editions_apparatus_is_left_out():
 
 
 def test_a_modern_editors_introduction_gives_no_answer():
-    introduction = f"### | مقدمة المحقق\n# {BAYT}\n# الربع: كلمة المحقق وحده. يقول: هذا شرح لم يكتبه المؤلف بل كتبه ناشر الكتاب بعده.\n"
+    introduction = f"### | مقدمة المحقق\n# {BAYT}\n# الربع: كلمة المحقق وحده. يقول: هذا شرح كتبه ناشر الكتاب بعده.\n"
     worked = work_through(book_from(SAMPLE_TEXT.replace("### | باب", introduction + "### | باب")))
     assert worked.layout.entries[0].is_editorial and len(worked.records) > 100
     assert not any("المحقق" in turn or "ناشر" in turn for record in worked.records for turn in turns(record))

@@ -53,7 +53,7 @@ def _reading(system, rows):
 
 
 class ModelServer:
-    """`misbehave(number, system, user)` may return a dict with `status`, `text`, `finish`, `sleep`, `body`, `headers`."""
+    """`misbehave(number, system, user)` may return a dict of status, text, finish, sleep, body, headers."""
 
     def __init__(self, misbehave=None, latency=0.0):
         self.misbehave, self.latency = misbehave or (lambda *_: None), latency

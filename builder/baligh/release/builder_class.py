@@ -29,7 +29,7 @@ class BalighHamasa(datasets.ArrowBasedBuilder):  # type: ignore[misc]
             split: [str(path.absolute()) for path in location.paths(paths)] for split, paths in names.items()
         }
         if config_name not in self.builder_configs:  # a user's own book is a config too
-            vars(self)["BUILDER_CONFIGS"] = []
+            self.BUILDER_CONFIGS = []  # type: ignore[misc]
         # The hash is part of the cache's path, so a rebuilt release is never served from an earlier one's cache.
         super().__init__(config_name=config_name, hash=hashlib.sha256(repr(names).encode()).hexdigest()[:16], **options)
 

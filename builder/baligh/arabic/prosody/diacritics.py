@@ -16,6 +16,8 @@ _MISPRINT = 1e-4
 
 
 def _sounds(letter: str, marks: str, is_fully_marked: bool) -> tuple[int, ...]:
+    if letter in "اىوي" and not marks and is_fully_marked:
+        return (STILL, SILENT)
     if letter in "اى" or not marks:
         return ()
     has_tanwin = any(mark in araby.TANWIN for mark in marks)
@@ -36,7 +38,8 @@ def overrule(sounds: NDArray[np.float32], spelled: Sequence[str]) -> None:
         letters = _MARKED_LETTER.findall(hemistich)
         is_fully_marked = 2 * sum(bool(marks) for _, marks in letters) > len(letters)
         for row, (letter, marks) in enumerate(letters, len(sounds) - len(letters)):
-            if allowed := _sounds(letter, marks, is_fully_marked):
+            opens_verse = row == len(sounds) - len(letters)  # even a connecting alif is sounded there
+            if allowed := _sounds(letter, marks, is_fully_marked and not (opens_verse and letter == "ا")):
                 allowed += (STILL, SILENT) if row == len(sounds) - 1 else ()  # a rhyme may drop its vowel
                 odds = np.where([output in allowed for output in outputs], np.sqrt(sounds[row, :, column]) + 0.05, 0)
                 for part in (slice(BOTH + 1), slice(BOTH + 1, None)):
