@@ -10,14 +10,15 @@ from pyarabic import araby
 from baligh.arabic.letters import MARKS
 from baligh.arabic.prosody.network import AFTER_CLOSED, BOTH, DOUBLED, EXTENDED, MOVING, SILENT, STILL
 
-_MARKED_LETTER = re.compile(f"([ء-ي])([{MARKS}]*)")
+_MARKED_LETTER = re.compile(f"([ء-ي])([{MARKS}]*)(?=(?:[ء-ي]([{MARKS}]*))?)")  # with the next letter's marks
 _HIDES_A_LONG_VOWEL = "هلمذآ"  # هٰذا, لٰكن, and a final pronoun lengthened by the meter
 _MISPRINT = 1e-4
 
 
-def _sounds(letter: str, marks: str, is_fully_marked: bool) -> tuple[int, ...]:
+def _sounds(letter: str, marks: str, next_marks: str, is_fully_marked: bool) -> tuple[int, ...]:
     if letter in "اىوي" and not marks and is_fully_marked:
-        return (STILL, SILENT)
+        is_before_vowel = next_marks and araby.SUKUN not in next_marks and araby.SHADDA not in next_marks
+        return (STILL,) if is_before_vowel else (STILL, SILENT)
     if letter in "اى" or not marks:
         return ()
     has_tanwin = any(mark in araby.TANWIN for mark in marks)
@@ -36,11 +37,12 @@ def overrule(sounds: NDArray[np.float32], spelled: Sequence[str]) -> None:
     outputs = [*range(BOTH + 1), *AFTER_CLOSED]
     for column, hemistich in enumerate(spelled):
         letters = _MARKED_LETTER.findall(hemistich)
-        is_fully_marked = 2 * sum(bool(marks) for _, marks in letters) > len(letters)
-        for row, (letter, marks) in enumerate(letters, len(sounds) - len(letters)):
+        is_fully_marked = 2 * sum(bool(marks) for _, marks, _ in letters) > len(letters)
+        for row, (letter, marks, next_marks) in enumerate(letters, len(sounds) - len(letters)):
             opens_verse = row == len(sounds) - len(letters)  # even a connecting alif is sounded there
-            if allowed := _sounds(letter, marks, is_fully_marked and not (opens_verse and letter == "ا")):
+            if allowed := _sounds(letter, marks, next_marks, is_fully_marked and not (opens_verse and letter == "ا")):
                 allowed += (STILL, SILENT) if row == len(sounds) - 1 else ()  # a rhyme may drop its vowel
-                odds = np.where([output in allowed for output in outputs], np.sqrt(sounds[row, :, column]) + 0.05, 0)
+                guess = sounds[row, :, column]
+                odds = np.where([output in allowed for output in outputs], np.sqrt(guess) + 0.05 if marks else guess, 0)
                 for part in (slice(BOTH + 1), slice(BOTH + 1, None)):
                     sounds[row, part, column] = odds[part] / max(odds[part].sum(), 1e-9) + _MISPRINT
