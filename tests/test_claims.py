@@ -33,6 +33,7 @@ def glosses(records, task="gloss"):
         ("يقال: دجا الليل، إذا أظلم.", ("دجا الليل", "إذا أظلم")),
         ("والحسام من الحسم، وهو القطع.", ("الحسم", "القطع")),
         ("الجنح: ولد الظلمة وأولها.", ("الجنح", "ولد الظلمة وأولها")),
+        ("«داج»: مظلم و«حسام صقيل» سيفه.", ("داج", "مظلم")),
         ("الصقل: أن يجلى السيف.", ("الصقل", "أن يجلى السيف")),
     ],
 )
@@ -226,3 +227,26 @@ def test_whatever_the_prose_an_answer_is_whole_words_with_closed_marks(prose):
     for record in found:
         assert not any(cuts_word(worked.repaired.book.text, *span) for span in record["meta"]["spans"])
         assert not any(map(unclosed, turns(record)[1::2]))
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "قوله سريت أي في الليل.",
+        "يريد بني ذهل بن شيبان.",
+        "قال: فكنا إذا نزلنا أوقدنا النار.",
+        "الحسام هو المفعول الثاني.",
+        "قوله وجنح الليل أي تحت جنح الليل.",
+        "الحسام: كيف يقاتل من لا سيف له.",
+        "الصقيل: نعت محذوف موصوفه.",
+        "يريد بالحسام تقطع الرقاب وتصان.",
+        "يقال: سر بنا لأنك تدرك القوم غدا، أي لعلك.",
+    ],
+)
+def test_what_completes_or_parses_a_word_is_not_its_definition(sentence):
+    assert glosses(worked_with(VERSE, f"{sentence} {MEANING}")[1]) == []
+
+
+def test_a_sentence_is_not_cut_between_a_verb_and_its_subject():
+    found = answers(worked_with(VERSE, "ويروى: حسام جراز، ويكون المعنى: ومعي سيف قاطع.")[1], "qa")
+    assert found == ["يروى: حسام جراز، ويكون المعنى: ومعي سيف قاطع."]

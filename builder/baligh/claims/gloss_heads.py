@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from baligh.arabic.letters import cue
+from baligh.arabic.letters import cue, wordset
 from baligh.arabic.words import is_function_word, stem
 from baligh.claims.cues import NAME, NOT_HEADWORDS
 from baligh.claims.scene import Scene, Sentence
@@ -68,7 +68,7 @@ _ANYWHERE = {
     ),
 }
 _EXPLAINING = cue(r"قوله| وال\w+: ال| يقال")
-_SPEAKS = cue(r"\b[وف]?(?:قال|يقال|قيل|يقول|يريد|أراد|المعنى|قوله|ذلك|في (?:هذا|غير|المثل))")
+_SPEAKS = cue(r"\b[وف]?(?:قال|يقال|قيل|يقول|يريد|أراد|المعنى|قوله|ذلك|شبه|كنا|كنت|في (?:هذا|غير|المثل))")
 # A quick look at a clause's first characters rules most patterns out.
 _HEAD_REACH = 60
 _SIGNS = {
@@ -78,6 +78,7 @@ _SIGNS = {
     "same_as": cue(r"و?ال\w+ وال").match,
 }
 _MARKED = ("ال", "وال", "فال", "«", "و«", "قوله", "وقوله", "واما", "فاما")
+_OWN_BA = wordset("بين بعد بعض بني بنو بلاد بها به بهم بيت")  # their ب is no preposition
 _RESTATES = cue("يعني|يريد|أراد|يراد|يقول|معناه")
 _IN_THIS_VERSE = cue("يعني|يريد|أراد|عنى|المراد|يراد|يقول")
 
@@ -126,6 +127,8 @@ def _head(scene: Scene, sentence: Sentence, found: re.Match[str], rule: str, shi
             start, words[0] = start + 1, words[0][1:]
     is_formula = any(word in NOT_HEADWORDS or (word[0] in "وف" and word[1:] in NOT_HEADWORDS) for word in words)
     if _SPEAKS.search(scene.text, start, end) if rule == "one_says" else is_formula:
+        return None
+    if rule == "meant_by" and not is_quoted and "ب" + words[0] in _OWN_BA:
         return None
     content = [word for word in words if not is_function_word(word)]
     is_defined, is_single = words[0].startswith("ال") and len(words[0]) > 3 and bool(content), len(words) == 1

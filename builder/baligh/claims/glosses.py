@@ -13,11 +13,11 @@ from baligh.sources.book import Span
 # وقيل: هي الحمية (and it is said to be zeal) goes on with the last headword.
 _ALSO_SAID = cue(rf"و(?:قيل|قال {NAME})(?: بل)?:? (?:بل )?ه[وي] ")
 _DEFINITION_END = cue(
-    r"[.؛:؟!(\[\]]| -|،(?! (?:أو|حتى|إلا|لا|إذا|ف[يت]\w+|و[يت]\w+ ال\w+|التي|الذي) )"
+    r"[.؛:؟!(\[\]]| -|(?<!من)(?<!في)(?<!إلى) و?«|،(?! (?:أو|حتى|إلا|لا|إذا|ف[يت]\w+|و[يت]\w+ ال\w+|التي|الذي) )"
     r"| (?:[وف]?(?:يقال|يقول|قال|قيل|يريد|يعني|أراد|يروى|أنشد|المعنى|قوله|يصف|شبه)|ومنه|ومثله|أي|والجمع|وجمعه|وجمعها"
     r"|(?<!لا )(?<!من )(?<!على )الواحدة?(?= )|واحدها|واحدتها|والواحد|والواحدة|وأصله|وهو|وهي|وهذا|كما|كقوله|وإنما|وجعل"
     r"|وذلك|لأن\w*|من قولهم|بمعنى(?= واحد|[.،])|ويجوز|والأصل|وسمي|ومصدره|والفعل|ف?شب[هة](?= ال)|و\w{2,}ته \w{2,}ته"
-    r"|وكذلك|وقد)\b"
+    r"|وكذلك|وقد|وتم(?= الكلام))\b"
 )
 _PLURAL_OF = cue(r"(?:هو |هي )?جمع «?[ء-ي]+»?(?: و(?!ه[وي] |يقول|المعنى|ال)[ء-ي]+)?(?:[،:]? وه[وي] )?")
 # Remarks on form or syntax, and whole clauses, which other rules take.
@@ -25,7 +25,7 @@ _NO_DEFINITION = cue(
     r"(?:[وف]?(?:يقال|يقول|قال|قيل|يروى|قوله|يجوز|انتصب|ارتفع|نصب|رفع|مصدر|تصغير|تأنيث|مأخوذ|مشتق|أصله|فعيل|فعول"
     r"|مفعول|فاعل|حال|صفة|بدل|خبر|مبتدأ|ظرف|جواب|مثله|كناية|استعارة|لغة|لغتان|معروف|معروفة|واحد|سواء|فعل|فعال|مفعل"
     r"|فعلان|افتعل|تفعل|الأول|الثاني|لقد|كان|إنما|إن(?! [يت])|لو|يا|هذا|هذه|ذلك|أراد|يريد|يعني|الوجه(?=[.،]|$)|الصحيح"
-    r"|أيضا|دعاء"
+    r"|أيضا|دعاء|معنى(?! \w+ \w)|المفعول|الفاعل|بعضها"
     r"|جميعا|كقولك|كقوله|بمنزلة|من قول\w*|لأن\w*|أنه|أنها|أنهم|أني|المصدر|الاسم|الجمع|الواحد|الواحدة|ضمير|زائدة"
     r"|تفصيل|مطاوعة|مطاوع|إشارة|حكاية|لفظه|لفظة|توكيد|تأكيد|نعت|بيان|تفسير|الباء|اللام|الواو|الفاء|الهاء"
     r"|لم(?! [يت]\w+(?: \w+){0,3}(?:[.،]|$))|وهو|وهي|ولا|وما|وقد|فما|فلا|في (?:البيت|هذا|قوله))\b"
@@ -48,6 +48,7 @@ _CLASSES = wordset("""
 كوكب ثوب ثياب حجارة جماعة قطعة صوت شدة كثرة سرعة أول آخر وسط أعلى أعالي أسفل جانب طرف ولد
 """)
 _SHARED_SHAPE = cue(r"(?:\w{3,}(?P<end>ت|وا|ها|هم|ه|ة) \w{2,}(?P=end)|(?P<start>[يت])\w{3,} (?P=start)\w{2,})")
+_VERB = cue(r"[يت]\w{2}[^اية]")
 _MAX_DEFINITION_WORDS = 18
 _LONGEST_SUPPORT = 420  # characters
 
@@ -85,7 +86,10 @@ def _is_definition(scene: Scene, sentence: Sentence, head: Head, definition: Spa
     """The checks that rules with a weak cue need."""
     text, words = scene.text, scene.words(*definition)
     if head.rule == "one_says":
-        is_short = len(scene.words(*head.term)) < 5 and _IN_USAGE.search(text, sentence.start, head.start)
+        usage = scene.words(*head.term)
+        if "ان" in usage or (len(usage) > 5 and words[0] != "اذا"):  # a whole saying, of which one word is explained
+            return False
+        is_short = len(usage) < 5 and _IN_USAGE.search(text, sentence.start, head.start)
         return bool(head.is_cited or (is_chained and is_short)) and not _AS_THEY_SAY.search(
             text, sentence.start, head.start
         )
@@ -127,6 +131,10 @@ def _is_definition(scene: Scene, sentence: Sentence, head: Head, definition: Spa
     term = scene.words(*head.term)
     if head.is_bound and len(words) < len(term) and not term[-1].startswith("ال") and head.rule != "meant_by":
         return False  # أقيه بنفسي: يعني فرسه says whom a pronoun means, not what the phrase does
+    if head.is_paraphrase and len(term) > 1 and is_function_word(term[-1]) and len(words) < 3:
+        return False  # فأصبح منه: أي من الغيث, the same for a pronoun that stands apart
+    if head.rule == "meant_by" and term[0].startswith("ال") and len(words) > 2 and _VERB.fullmatch(words[0]):
+        return False  # يريد بالمولى تصلح الأمور: the ب belongs to the paraphrase
     if head.is_paraphrase and len(words) > 2 + 2 * len(term) and not words[0].startswith("ال"):
         return False  # "that is" before a long clause restates the verse, not the word
     if head.rule in ("that_is", "colon"):

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from baligh.arabic.letters import cuts_word, wordset
-from baligh.arabic.words import is_function_word, without_article
+from baligh.arabic.letters import cue, cuts_word, wordset
+from baligh.arabic.words import is_function_word, stems_of, without_article
 from baligh.claims.bounds import covers_verses, points_at_nothing, tidy, unclosed
 from baligh.claims.claim import Claim, Refusal
 from baligh.claims.context import place_glosses
@@ -14,10 +14,24 @@ from baligh.sources.book import Span
 
 _LONGEST_ANSWER = 1600  # characters
 _ENDS_NO_DEFINITION = wordset("لا بأن أول كل بعض غير على مع بين عند ذو ذات ذي أنه كان ولا وما من في هو هي")
+# A question, a quotation, a point of grammar, or a pointer to what was said before.
+_DEFINES_NOTHING = cue(
+    r"^(?:«|(?:كيف|متى|هل|أين|بناء|مفتعل|مستفعل|متفعل|منفعل|اسم ل\w+ [يت]\w+$)\b)"
+    r"|\b(?:مستثنى|محذوف|مضمر|في موضع (?:ال)?(?:مفعول|حال|صفة|نصب|رفع|جر|خبر)|ف(?:اكتفى|خفف|حذف|أضمر|قلب|رخم|وضع|أقام)"
+    r"|بالألف والتاء|ذلك صفت\w+|الذي ذكر\w*)\b"
+)
+_PREPOSITIONS = wordset("في من على عن إلى مع")
 _FEWEST_WORDS = {"simile": 4, "background": 10, "variant": 2, "remark": 5, "syntax": 4}
 
 
-def _gloss_objection(scene: Scene, term: Span, definition: Span) -> str | None:
+def _only_completes(words: list[str], meaning: list[str]) -> bool:
+    """ "That is" often brings back the poet's words with what he left out, or explains just one of them."""
+    is_complement = meaning[0] in _PREPOSITIONS and words[0] not in _PREPOSITIONS and words[0][0] not in "بلك"
+    is_repeated = len(words) > 1 and stems_of(words) <= stems_of(meaning)
+    return is_complement or is_repeated or 2 * len(meaning) < len(words) < 7
+
+
+def _gloss_objection(scene: Scene, claim: Claim, term: Span, definition: Span) -> str | None:
     words, meaning = scene.words(*term), scene.words(*definition)
     text = scene.text[slice(*definition)]
     if not words or not meaning or any(mark in text for mark in ".\n؟{") or unclosed(text):
@@ -32,6 +46,8 @@ def _gloss_objection(scene: Scene, term: Span, definition: Span) -> str | None:
         all(map(is_function_word, meaning)) and not all(map(is_function_word, words))
     ):
         return "not_a_definition"
+    if _DEFINES_NOTHING.search(text) or (claim.is_restated and claim.is_bound and _only_completes(words, meaning)):
+        return "not_a_definition"
     return None
 
 
@@ -43,7 +59,7 @@ def _objection(scene: Scene, claim: Claim) -> str | None:
     if any(cuts_word(scene.text, *span) for span in spans):
         return "mid_word"
     if claim.term and claim.definition:
-        if reason := _gloss_objection(scene, claim.term, claim.definition):
+        if reason := _gloss_objection(scene, claim, claim.term, claim.definition):
             return reason
     elif claim.kind == "gloss" or not (claim.verses or claim.sense):
         return "no_verse"

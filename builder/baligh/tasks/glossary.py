@@ -12,9 +12,10 @@ from baligh.claims.mining import Mined
 # A likeness, a genealogy, or a pronoun that points into the verse.
 _NAMES_NO_WORD = cue(
     r"^(?:ك[أا]|مثل|اسم|موضع|ضرب من|نوع من|جمع|هو|هي|إذا|على|في|من) |\b(?:بن|ابن|ذكره|هذا|هذه|هنا|ههنا)\b|^(?!ذي|تي"
-    r"|ما|أن)\w+ .*(?:ها|هم)$"
+    r"|ما|أن)\w+ .*(?:ها|هم)$|\b(?:هو|هي|واحد|إن|فيهما|منهما|ب?(?:ضم|فتح|كسر))\b|^أن .*\bبه$"
 )
 MIN_REVERSE = 12  # characters
+_LONGEST_REVERSE = 9  # words
 _MOST_OTHER_SENSES = 3
 _COMMON_STEM = 200  # definitions; a stem in more than this many says nothing about likeness
 
@@ -72,7 +73,7 @@ class Glossary:
             return "reverse_too_short"
         if not sense.stems.isdisjoint(map(stem, sense.headword.split())):
             return "reverse_gives_answer"
-        if _NAMES_NO_WORD.search(" ".join(sense.wording)):
+        if len(sense.wording) > _LONGEST_REVERSE or _NAMES_NO_WORD.search(" ".join(sense.wording)):
             return "reverse_not_unique"
         words, size = sense.wording, len(sense.wording)
         parts = (words[start:end] for start in range(size) for end in range(start + 1, size + 1))
