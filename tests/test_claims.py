@@ -250,3 +250,8 @@ def test_what_completes_or_parses_a_word_is_not_its_definition(sentence):
 def test_a_sentence_is_not_cut_between_a_verb_and_its_subject():
     found = answers(worked_with(VERSE, "ويروى: حسام جراز، ويكون المعنى: ومعي سيف قاطع.")[1], "qa")
     assert found == ["يروى: حسام جراز، ويكون المعنى: ومعي سيف قاطع."]
+
+
+def test_a_note_on_one_word_ends_where_the_next_word_is_taken_up():
+    found = answers(worked_with(VERSE, "الحسام: السيف القاطع، وسيوف بني ذهل: أجود ما يطبع.")[1], "qa")
+    assert "الحسام: السيف القاطع." in found

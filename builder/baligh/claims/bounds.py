@@ -3,6 +3,7 @@
 import re
 
 from baligh.arabic.letters import WORD, cue, wordset
+from baligh.arabic.words import is_function_word, stem
 from baligh.claims.scene import Scene, announces
 from baligh.sources.book import Span
 
@@ -21,6 +22,9 @@ _PROMISES_MORE = cue(r"(?:وجهين|وجهان|معنيين|معنيان|قول
 _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
 _CLAUSE_BREAK = re.compile(r"[.،؛؟!]| (?=(?:ثم|وقال|فقال|كما قال|ولذلك قال) )")
 _NAME_AND_STOP = cue(r"(?:ولذلك|كما|،) قال (?:الشاعر|الآخر|\w+ بن \w+)\.$|كما قال:؟$")
+_TURNS_TO_A_WORD = cue(
+    r"، و(?:(?:يريد|أراد|يعني) ب(ال\w+)|«?(\w+)(?: \w+){0,2}»?،?(?::| أي\b| يعني\b)|(ال\w+) (?=ال|ما |جمع ))"
+)
 _BRACKETS = re.compile(r"[«»()\[\]{}]")
 _OPENERS = {"»": "«", ")": "(", "]": "[", "}": "{"}
 
@@ -81,6 +85,16 @@ def tidy(scene: Scene, span: Span, keep_start: bool = False) -> Span | str:
     if promise and not _KEEPS_PROMISE.search(text, promise.end(), end):
         return "cut_short"
     return Span(start, end)
+
+
+def before_next_word(scene: Scene, span: Span, term: Span, earliest: int) -> Span:
+    """A note on one word ends where the author takes up another word of the verse."""
+    sentence, own = scene.sentences[scene.index_at(earliest)], scene.book.stems(*term)
+    for turn in _TURNS_TO_A_WORD.finditer(scene.text, earliest, min(span.end, sentence.stop)):
+        word = turn[turn.lastindex or 0]
+        if stem(word) not in own and not is_function_word(word) and scene.echoes(word, sentence.group):
+            return Span(span.start, turn.start())
+    return span
 
 
 def points_at_nothing(scene: Scene, span: Span) -> bool:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from baligh.arabic.letters import cue, cuts_word, wordset
 from baligh.arabic.words import is_function_word, stems_of, without_article
-from baligh.claims.bounds import covers_verses, points_at_nothing, tidy, unclosed
+from baligh.claims.bounds import before_next_word, covers_verses, points_at_nothing, tidy, unclosed
 from baligh.claims.claim import Claim, Refusal
 from baligh.claims.context import place_glosses
 from baligh.claims.scene import Scene
@@ -72,6 +72,9 @@ def _objection(scene: Scene, claim: Claim) -> str | None:
     starts_on_term = claim.term is not None and claim.term.start == claim.statement.start
     if claim.term and claim.term.start == claim.statement.start + 1 and scene.text[claim.statement.start] in "وف":
         claim.statement, starts_on_term = Span(claim.term.start, claim.statement.end), True
+    if claim.term and (claim.definition or (claim.aspect == "phrase" and claim.term.start >= claim.statement.start)):
+        said_by_then = claim.definition.end if claim.definition else claim.term.end + 4
+        claim.statement = before_next_word(scene, claim.statement, claim.term, said_by_then)
     statement = tidy(scene, claim.statement, keep_start=starts_on_term)
     if claim.definition and (isinstance(statement, str) or statement.end < claim.definition.end):
         statement = tidy(scene, Span(claim.statement.start, claim.definition.end), keep_start=starts_on_term)
