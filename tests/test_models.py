@@ -252,9 +252,9 @@ def test_a_books_text_cannot_leave_its_fence(tmp_path):
 def test_after_kills_the_release_is_the_same_and_only_requests_in_flight_are_resent(tmp_path):
     body = SAMPLE_TEXT.partition("#META#Header#End#")[2]
     book = write(
-        tmp_path / "book.txt", SAMPLE_TEXT + "".join(body.replace("المطر", "المطر " + "جدا " * n) for n in range(40))
+        tmp_path / "book.txt", SAMPLE_TEXT + "".join(body.replace("المطر", "المطر " + "جدا " * n) for n in range(90))
     )
-    dice, kills, in_flight = random.Random(0), 6, 2
+    dice, kills, in_flight = random.Random(0), 20, 2
 
     def command(name, server):
         options = ["--model", "openai:x", "--base-url", server.url, "--concurrency", str(in_flight)]
