@@ -236,6 +236,9 @@ def test_whatever_the_prose_an_answer_is_whole_words_with_closed_marks(prose):
         "يريد بني ذهل بن شيبان.",
         "قال: فكنا إذا نزلنا أوقدنا النار.",
         "الحسام هو المفعول الثاني.",
+        "حسام: اسم كان.",
+        "الصقيل: في معنى مفعول.",
+        "الجنح: ما أظلم منه.",
         "قوله وجنح الليل أي تحت جنح الليل.",
         "الحسام: كيف يقاتل من لا سيف له.",
         "الصقيل: نعت محذوف موصوفه.",
@@ -255,3 +258,14 @@ def test_a_sentence_is_not_cut_between_a_verb_and_its_subject():
 def test_a_note_on_one_word_ends_where_the_next_word_is_taken_up():
     found = answers(worked_with(VERSE, "الحسام: السيف القاطع، وسيوف بني ذهل: أجود ما يطبع.")[1], "qa")
     assert "الحسام: السيف القاطع." in found
+
+
+def test_a_note_on_another_verses_word_is_not_given_to_a_verse_with_its_root():
+    later = "وعدت وسيفي كالغدير مصقول ... أشق به الظلماء في الحزن والسهل"
+    found = worked_with(VERSE, f"{MEANING} وارتفع «مصقول» على أنه خبر ثان.", later, "يقول: رجعت بسيفي.")[1]
+    assert not any(r["meta"]["fact_kind"] == "grammar" and VERSE in turns(r)[0] for r in found)
+
+
+def test_the_name_of_his_horse_is_asked_only_with_its_verse():
+    found = worked_with(VERSE, f"{MEANING} واللاحق: اسم فرسه.")[1]
+    assert glosses(found) == []

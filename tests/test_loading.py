@@ -70,7 +70,9 @@ def test_mix_reweights_tasks(release):
     )
 
 
-@pytest.mark.parametrize("page", ["baligh-hamasa/README.md", *(ROOT / n for n in ("README.md", "docs/training.md", "docs/api.md"))])
+@pytest.mark.parametrize(
+    "page", ["baligh-hamasa/README.md", *(ROOT / n for n in ("README.md", "docs/training.md", "docs/api.md"))]
+)
 def test_the_python_snippets_run(page, release, monkeypatch):
     monkeypatch.chdir(release.parent)
     snippets = re.findall(r"```python\n(.*?)```", (release.parent / page).read_text("utf-8"), re.DOTALL)

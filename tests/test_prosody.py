@@ -1,10 +1,13 @@
+import os
+import subprocess
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from baligh.arabic.prosody.meters import METERS
 from baligh_hamasa import scan, scan_many
-from helpers import run
+from helpers import BALIGH, run
 
 # Prosodists' names for the feet, vocalised, which no training verse resembles.
 FEET = {
@@ -96,3 +99,8 @@ def test_a_scan_does_not_depend_on_its_neighbours(poem):
 def test_the_command():
     assert run("scan", *TAWIL).stdout.startswith("meter: الطويل\nform: تام\nrhyme: ر\n")
     assert "الطويل" in run("scan", input="\r\n".join(TAWIL)).stdout
+
+
+def test_the_command_in_a_locale_with_no_arabic():
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "meter: الطويل" in subprocess.check_output([BALIGH, "scan", *TAWIL], env=ascii_only).decode()

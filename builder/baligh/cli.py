@@ -1,5 +1,6 @@
 """The `baligh` command. Work is imported inside each command, so that `--help` answers at once."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -172,7 +173,8 @@ def scan(
     hemistichs: Annotated[list[str] | None, Argument(help="Without any, a poem is read from standard input.")] = None,
 ) -> None:
     """Give a poem's meter, form and rhyme."""
-    found = api.scan(hemistichs or sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
+    given = [text.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for text in hemistichs or ()]
+    found = api.scan(given or sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
     print("\n".join(f"{name}: {'none' if value is None else value}" for name, value in vars(found).items()))
 
 
@@ -211,6 +213,9 @@ def inspect(
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the scanner's matrices are too small to gain from threads
     os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
+    for stream in (sys.stdout, sys.stderr):  # a pipe's default encoding may have no Arabic
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         with file_errors():
             app()

@@ -14,6 +14,7 @@ from baligh.sources.book import Span
 
 _LONGEST_STATEMENT = 900
 _MOST_VERSES_ASKED = 4
+_NEARBY_LINES = 20
 _ON_A_PHRASE = ("phrase", "figure", "remark", "case", "syntax")
 _CLOSERS = {"«": "»", "(": ")"}
 
@@ -36,6 +37,9 @@ def _lemma(scene: Scene, sentence: Sentence, start: int, is_cited: bool) -> _Lem
     if close > 0 and (not anchor or anchor.words < len(words)):  # a quotation may be slightly miscopied
         wanted = scene.book.stems(start, close)
         line = next((at for at in lines if 2 * len(wanted & scene.verses[at].stems) > len(wanted)), None)
+        nearby = (scene.verses.get(sentence.line + offset) for offset in range(-_NEARBY_LINES, _NEARBY_LINES))
+        if line is not None and len(words) == 1 and any(verse and words[0] in verse.places for verse in nearby):
+            return None  # it is no slip, but a word of some other verse
         span, end = Span(start + 1, close), close + 1
     elif anchor:
         line, span = anchor.line, Span(found[0].start(), found[anchor.words - 1].end())

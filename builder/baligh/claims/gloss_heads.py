@@ -29,7 +29,7 @@ _CLAUSE_START = cue(
 # Tried in this order wherever a clause starts.
 _AT_CLAUSE = {
     # الصعل: الصغير الرأس (al-ṣaʿl: small of head)
-    "colon": cue(rf"{_HIS_WORDS}{_TERM}{_PLACE}: (?:(?:هاهنا|ههنا|ها هنا) )?(?:(?P<means>أي|يعني|يريد|هو|هي):? )?"),
+    "colon": cue(rf"{_HIS_WORDS}{_TERM}{_PLACE}: (?:(?:ها? ?)?هنا )?(?:(?P<means>أي|يعني|يريد|هو|هي):? )?"),
     # قوله أبسلوا أي أسلموا (his word ubsilū, that is, they were given up)
     "that_is": cue(
         rf"{_HIS_WORDS}{_TERM}{_PLACE}،? (?P<means>أي|(?:يعني|يريد|أراد|يراد)(?: به| بها)?|معناه|معناها|بمعنى"

@@ -48,6 +48,7 @@ _CLASSES = wordset("""
 كوكب ثوب ثياب حجارة جماعة قطعة صوت شدة كثرة سرعة أول آخر وسط أعلى أعالي أسفل جانب طرف ولد
 """)
 _SHARED_SHAPE = cue(r"(?:\w{3,}(?P<end>ت|وا|ها|هم|ه|ة) \w{2,}(?P=end)|(?P<start>[يت])\w{3,} (?P=start)\w{2,})")
+_NAME_OF_HIS = cue(r"اسم \w+ه[ام]?")  # the name of his horse
 _VERB = cue(r"[يت]\w{2}[^اية]")
 _MAX_DEFINITION_WORDS = 18
 _LONGEST_SUPPORT = 420  # characters
@@ -170,6 +171,7 @@ def _claim(scene: Scene, index: int, head: Head, definition: Span, limit: int) -
     # An inflected word, restated, is explained as this verse uses it.
     is_restated = head.rule != "one_says" and (head.is_paraphrase or head.rule in ("sense_of", "side_by_side"))
     is_bound = head.is_bound or (is_restated and aspect == "word" and not text.startswith("ال", head.term.start))
+    is_bound |= bool(_NAME_OF_HIS.fullmatch(text, *definition))
     return Claim(
         aspect, statement, term=head.term, definition=definition, is_bound=is_bound, is_restated=head.is_paraphrase
     )
