@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from baligh.models.request import Failed, Stop
+from baligh.models.request import Failed, NotFound, Stop
 
 _LONGEST_WAIT = 600  # seconds; a provider that asks for more has a quota that this run cannot wait out
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|invalid_api_key")
@@ -36,7 +36,7 @@ def fault(status: int, body: str, retry_after: str | None, model: str, key_varia
     if status in (401, 403) or _BAD_KEY.search(body):
         return Stop(f"The provider refused the API key (HTTP {status}). Check {key_variable}.")
     if status == 404 or "model_not_found" in body:
-        return Stop(f"The provider knows no model {model} at this address. Check --model and --base-url.")
+        return NotFound(f"The provider knows no model {model} at this address. Check --model and --base-url.")
     if status == 402 or (status == 429 and (_SPENT.search(body) or (wait or 0) > _LONGEST_WAIT)):
         return Stop("The daily quota or the credit is spent. Run the same command again when it is renewed.")
     return Failed(f"HTTP {status}: {without_secrets(body)}", status, wait and min(wait, _LONGEST_WAIT))

@@ -12,7 +12,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 
 from baligh.models.costs import Budget
 from baligh.models.gemini import config_for, reply_from, translated_errors
-from baligh.models.request import Failed, Request, Stop
+from baligh.models.request import Failed, NotFound, Request, Stop
 from baligh.models.store import Store
 
 _INLINE_BYTES = 18_000_000  # an inline batch must stay under 20 MB
@@ -67,10 +67,8 @@ class Batches:
             with translated_errors(self._model):
                 name = name or await self._find(label)
                 return await self._api.get(name=name) if name else None
-        except Stop as stop:
-            if "knows no model" in str(stop):  # here a 404 means that the job is gone
-                return None
-            raise
+        except NotFound:  # the job is gone
+            return None
 
     async def submit(self, requests: Sequence[Request[Any]]) -> None:
         """As many as the budget could pay for at worst."""

@@ -105,6 +105,10 @@ class Stop(BalighError):
     """No later request could fare better."""
 
 
+class NotFound(Stop):
+    """The provider has no such model, or no such batch."""
+
+
 class Failed(Exception):
     """One attempt failed."""
 
