@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import torch
 from torch import nn
 
-from baligh.arabic.letters import bare
+from baligh.arabic.letters import bare, letter_count
 from baligh.arabic.prosody import meters, network
 
 TEST_POETS = {"أبو تمام", "ابن الخياط", "كشاجم", "ابن الرومي"}  # never trained or tuned on
@@ -32,7 +32,7 @@ def stanzas(rows: list[dict]) -> list[list[Bayt]]:
         poem = [
             (*pair, meters.METERS.index(row["poem meter"]))
             for pair in zip(halves[::2], halves[1::2], strict=False)
-            if all(6 <= network.letter_count(half) <= 40 for half in pair)
+            if all(6 <= letter_count(half) <= 40 for half in pair)
         ]
         random.shuffle(poem)
         poem += (poem * GROUP)[: -len(poem) % GROUP]

@@ -8,7 +8,7 @@ from typing import Any
 from baligh import prompts
 from baligh.assist.proposals import Proposals, proposals, proposed_edits
 from baligh.assist.stages import PROMPTS, Findings
-from baligh.claims.claim import Refusal
+from baligh.claims.claim import RULES, Refusal
 from baligh.claims.mining import mine
 from baligh.claims.scene import Scene
 from baligh.executors import without_cycle_collection
@@ -60,7 +60,7 @@ def repair(book: Book, findings: Findings) -> tuple[Repaired, list[Refusal]]:
 
 
 def work_through(original: Book, findings: Findings | None = None, limit: int | None = None) -> Worked:
-    findings = findings or Findings("rules")
+    findings = findings or Findings(RULES)
     layout = lay_out(original, findings.roles)
     repaired, refusals = repair(original, findings)
     scenes = {entry.id: Scene(repaired.book, layout, entry) for entry in chosen_entries(layout, limit)}

@@ -55,6 +55,6 @@ def is_in_variety(text: str, variety: str) -> bool:
     if variety == MSA:
         return _ANY_CLEAR.isdisjoint(words)
     own = sum(word in _CLEAR[variety] or bool(_SHAPES[variety].match(word)) for word in words)
-    faint = sum(word in _MARKERS[variety] & _ALSO_STANDARD for word in words)
+    faint = sum(word in _MARKERS[variety] and word in _ALSO_STANDARD for word in words)
     foreign = sum(word in _ANY_CLEAR and word not in _MARKERS[variety] for word in words)
     return (own > 0 or faint > 1) and foreign < max(own, 1)

@@ -104,6 +104,10 @@ def fingerprints(texts: Sequence[str]) -> list[bytes]:
     return codes[keep].tobytes().split(b"\0")
 
 
+def letter_count(text: str) -> int:
+    return sum(map(len, WORD.findall(text)))
+
+
 def inside_word(text: str, offset: int) -> bool:
     """Whether a cut at `offset` would part two letters, or a letter and its diacritic."""
     if not 0 < offset < len(text):

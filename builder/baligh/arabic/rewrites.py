@@ -17,6 +17,7 @@ _NEGATORS = wordset("لا لم لن ليس ليست ليسوا لست لسنا �
 _MAYBE_NEGATORS = wordset(
     "ما غير بغير دون بدون بلا عدم ألا لئلا كيلا لولا قلما أبدا والو مستحيل يمتنع محدش ماحدا محد إلا"
 )
+_ANY_NEGATOR = _NEGATORS | _MAYBE_NEGATORS
 _WRAPPED_NEGATION = re.compile(r"^[وف]?م\w{2,}ش$")  # مقالش (he did not say)
 _NUMBERS = {
     2: "اثنان|اثنين|اثنتان|اثنتين|اتنين|تنين|ثنين|جوج",
@@ -60,7 +61,7 @@ def similarity(rewrite: str, target: str) -> float:
 
 def _negations(words: list[str]) -> tuple[int, int]:
     """How many negations there are, at least and at most."""
-    stripped = [word[1:] if word[0] in "وف" and word[1:] in _NEGATORS | _MAYBE_NEGATORS else word for word in words]
+    stripped = [word[1:] if word[0] in "وف" and word[1:] in _ANY_NEGATOR else word for word in words]
     sure = maybe = 0
     for word, after in zip(stripped, [*stripped[1:], ""], strict=True):
         is_wrapped = bool(_WRAPPED_NEGATION.match(word)) and word not in _NEGATORS

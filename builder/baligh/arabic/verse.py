@@ -2,7 +2,7 @@
 
 import re
 
-from baligh.arabic.letters import WORD
+from baligh.arabic.letters import WORD, letter_count
 
 SEPARATOR = " ... "
 HEMISTICH_GAP = re.compile(r"%~%|\.{3,}|…+|\*+|\. \. \.|[|=۞]+| {3,}")
@@ -16,5 +16,5 @@ def halves(line: str) -> tuple[str, str] | None:
     parts = [part.strip() for part in HEMISTICH_GAP.split(line) if WORD.search(part)]
     if len(parts) != 2:
         return None
-    first, second = (sum(map(len, WORD.findall(part))) for part in parts)
+    first, second = map(letter_count, parts)
     return (parts[0], parts[1]) if min(first, second) >= 4 and max(first, second) <= 46 else None

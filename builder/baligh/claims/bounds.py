@@ -3,9 +3,10 @@
 import re
 
 from baligh.arabic.letters import WORD, cue, wordset
-from baligh.arabic.words import is_function_word, stem
-from baligh.claims.scene import Scene, announces
+from baligh.arabic.words import stem
+from baligh.claims.scene import Scene
 from baligh.sources.book import Span
+from baligh.structure.lines import announces
 
 _CONNECTED = cue(
     r"[وف](?=ال|[«(]|(?:قول|يقول|يروى|روى|روي|معنى|إنما|انتص|انجر|ارتف|يرتفع|ينتصب|نصب|رفع|موضع|جواب|خبر|مفعول|فاعل"
@@ -92,7 +93,7 @@ def before_next_word(scene: Scene, span: Span, term: Span, earliest: int) -> Spa
     sentence, own = scene.sentences[scene.index_at(earliest)], scene.book.stems(*term)
     for turn in _TURNS_TO_A_WORD.finditer(scene.text, earliest, min(span.end, sentence.stop)):
         word = turn[turn.lastindex or 0]
-        if stem(word) not in own and not is_function_word(word) and scene.echoes(word, sentence.group):
+        if stem(word) not in own and scene.echoes(word, sentence.group):
             return Span(span.start, turn.start())
     return span
 

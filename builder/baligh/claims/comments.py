@@ -43,9 +43,11 @@ def _lemma(scene: Scene, sentence: Sentence, start: int, is_cited: bool) -> _Lem
         span, end = Span(start + 1, close), close + 1
     elif anchor:
         line, span = anchor.line, Span(found[0].start(), found[anchor.words - 1].end())
-        end = close + 1 if close > 0 else span.end
-        end = end if close > 0 else scene.end_of_quotation(line, anchor.in_verse.end, end, stop)
-        span = Span(span.start, span.end if close > 0 else end)
+        if close > 0:
+            end = close + 1
+        else:
+            end = scene.end_of_quotation(line, anchor.in_verse.end, span.end, stop)
+            span = Span(span.start, end)
     else:
         return None
     while (

@@ -13,7 +13,7 @@ from baligh.arabic.verse import SEPARATOR
 from baligh.arabic.words import is_function_word, readings, stem, stems_of, without_article
 from baligh.sources.book import Book, Span
 from baligh.structure.layout import BASE, Entry, Layout
-from baligh.structure.lines import ANNOUNCES
+from baligh.structure.lines import announces
 
 _NEW_TOPIC = "وقوله|وأما قوله|فأما قوله|ويروى|ومعنى البيت|والمعنى|المعنى:|ف?يقول:|وانتصب|وارتفع|وجواب|والضمير في|وشبه"
 # A point of grammar that follows a comma: وتتر في موضع الصفة (and tuturru stands as an adjective).
@@ -201,7 +201,3 @@ class Scene:
         pattern = r"(?<![ء-ي])[وف]??(" + r"[^ء-ي]+".join(words).replace("ة", "[ةه]") + r")(?![ء-ي])"
         found = re.compile(pattern).search(self.text, start, end) if words else None
         return Span(*found.span(1)) if found else None
-
-
-def announces(text: str, start: int, end: int) -> bool:
-    return bool(ANNOUNCES.search(text, max(start, end - 70), end))

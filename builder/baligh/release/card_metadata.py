@@ -50,7 +50,7 @@ def metadata(release: Path, listed: Manifest) -> dict[str, Any]:
                 "dataset_size": sum(shard["bytes"] for shard in shards),
             }
         )
-    rows = sum(shard["rows"] for shard in listed["shards"] if shard["task"] != manifest.VERSES)
+    rows = manifest.row_count(listed)
     sources = [*listed["books"].values(), *filter(None, [listed["poems"]])]
     return {
         "pretty_name": "Balīgh",

@@ -67,6 +67,11 @@ def record_shards(manifest: Manifest) -> list[Shard]:
     return [shard for shard in manifest["shards"] if shard["task"] not in (POEMS, VERSES)]
 
 
+def row_count(manifest: Manifest) -> int:
+    """Records and poems; the verse index is no training data."""
+    return sum(shard["rows"] for shard in manifest["shards"] if shard["task"] != VERSES)
+
+
 def rows_by(shards: Iterable[Shard], *keys: str) -> Counter[Any]:
     counts: Counter[Any] = Counter()
     for shard in shards:

@@ -99,7 +99,7 @@ def _plan(release: Path, listed: Manifest, repository: _Repository, head: str | 
 def _commit(
     release: Path, listed: Manifest, plan: Plan, repository: _Repository, head: str | None, create_pr: bool
 ) -> tuple[str, str | None]:
-    rows = sum(shard["rows"] for shard in listed["shards"] if shard["task"] != manifest.VERSES)
+    rows = manifest.row_count(listed)
     message = f"Publish {rows:,} records ({sha256(release / manifest.MANIFEST)[:12]})"
     for attempt in patiently():
         with attempt:

@@ -31,8 +31,8 @@ def write_shard(folder: Path, book: str, task: str, split: str, table: pa.Table)
     return {"path": name, "book": book, "task": task, "split": split, "rows": len(table), "bytes": table.nbytes}
 
 
-def read_shard(path: Path, columns: list[str] | None = None) -> pa.Table:
-    return pq.ParquetFile(path).read(columns, use_threads=False)
+def read_shard(path: Path) -> pa.Table:
+    return pq.ParquetFile(path).read(use_threads=False)
 
 
 def shards_on_disk(folder: Path, book: str) -> Iterator[Path]:

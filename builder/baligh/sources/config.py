@@ -10,7 +10,6 @@ from baligh.errors import BalighError
 from baligh.resources import CONFIGS
 
 DEFAULT_BOOKS = ("hamasa", "kamil")
-SAMPLE = "sample"
 # A slug is also a config's name, so it cannot be one of these.
 _RESERVED = {"all", "default", "qa", "tahwil", "sharh", "sharh_kamil", "hiwar", "gloss", "poems", "verses"}
 

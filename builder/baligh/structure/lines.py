@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from baligh.arabic.letters import WORD, cue
+from baligh.arabic.letters import cue, letter_count
 from baligh.arabic.prosody.network import spell
 from baligh.arabic.prosody.rhyme import rhyme_candidates
 from baligh.arabic.prosody.scores import Scores, bayt_scores, by_meter, uncut_scores, weights
@@ -33,11 +33,15 @@ class VerseLine:
     fit: float
 
 
+def announces(text: str, start: int, end: int) -> bool:
+    return bool(ANNOUNCES.search(text, max(start, end - 70), end))
+
+
 def _bare_verse_bar(book: Book, index: int, is_verse: set[int], marks_are_rare: bool) -> float:
     """How well a line without a separator must scan. Prose of the right length often scans passably."""
     lines, text = book.lines, book.plain
     before = lines[index - 1]
-    if index and ANNOUNCES.search(text, max(before.start, before.end - 70), before.end):
+    if index and announces(text, before.start, before.end):
         return -19.0
     if text[lines[index].end - 1] == "." or text.find("،", lines[index].start, lines[index].end) > 0:
         return -5.0
@@ -57,7 +61,7 @@ def find_verses(book: Book) -> list[VerseLine]:
             marked[index] = spell(first), spell(second)
         elif not (_OPENS_PROSE.match(text, line.start, line.end) or _PUNCTUATED.search(printed)):
             unmarked[index] = spell(printed)
-    sizes = {index: sum(map(len, WORD.findall(line))) for index, line in unmarked.items()}
+    sizes = {index: letter_count(line) for index, line in unmarked.items()}
     lone = [index for index, size in sizes.items() if 9 < size <= _LONGEST_HEMISTICH]
     uncut = [index for index, size in sizes.items() if 24 < size < 70]
     readings = [

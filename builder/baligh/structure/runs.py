@@ -7,7 +7,7 @@ from baligh.arabic.letters import cue
 from baligh.arabic.prosody.scores import Scores
 from baligh.arabic.words import stems_of
 from baligh.sources.book import Book
-from baligh.structure.lines import ANNOUNCES, VerseLine
+from baligh.structure.lines import VerseLine, announces
 
 # A line of its own that names a poet: وقال تأبط شرا (and Taʾabbaṭa Sharran said).
 ATTRIBUTION = cue(r"(?:[وف]?قالت?|وأنشد\w*|وله|فأجاب\w+)\b[^.]{0,150}\.?$|آخر:?$")
@@ -61,8 +61,8 @@ def _lead(book: Book, index: int, verse_lines: set[int]) -> Lead:
         text[before.end - 1] != "." or before.end - before.start < 40
     ):
         return Lead.ATTRIBUTION
-    tail = max(before.start, before.end - 70)
-    if ANNOUNCES.search(text, tail, before.end):
+    if announces(text, before.start, before.end):
+        tail = max(before.start, before.end - 70)
         return Lead.RESUMED if _NOT_ANNOUNCING.search(text, tail, before.end) else Lead.ANNOUNCED
     return Lead.PROSE
 

@@ -1,9 +1,8 @@
 """`hiwar`: one persona's short dialogue on a verse, one fact a turn."""
 
-from baligh.claims.claim import RULES
 from baligh.tasks.asking import JUDGED, as_written, ask, from_templates, in_voice, key_of, persona_for, voice
 from baligh.tasks.facts import Topic, answer
-from baligh.tasks.record import Sheet, said_by
+from baligh.tasks.record import Sheet, miner_of, said_by
 
 _MOST_TURNS = 3
 
@@ -29,7 +28,7 @@ def add_dialogues(sheet: Sheet, topic: Topic) -> None:
             [(question, answer(scene, fact)) for question, fact in zip(questions, chosen, strict=True)],
             topic.lines,
             source="composed",
-            miner=next((claim.miner for claim in claims if claim.miner != RULES), RULES),
+            miner=miner_of(claims),
             said_by=said_by(scene, [claim for fact in chosen for claim in fact]),
             verdicts=JUDGED if any(claim.written for claim in claims) else None,
             **voice(persona),

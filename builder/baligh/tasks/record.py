@@ -69,6 +69,11 @@ def said_by(scene: Scene, claims: Iterable[Claim]) -> str | None:
     return "، ".join(dict.fromkeys(names)) or None
 
 
+def miner_of(claims: Iterable[Claim]) -> str:
+    """The model, if it found any of them."""
+    return next((claim.miner for claim in claims if claim.miner != RULES), RULES)
+
+
 @dataclass
 class Sheet:
     """The records of one entry."""

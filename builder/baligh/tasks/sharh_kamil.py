@@ -1,10 +1,9 @@
 """`sharh_kamil`: several claims on a verse, under fixed headings."""
 
-from baligh.claims.claim import RULES
 from baligh.resources import settings
 from baligh.tasks.asking import from_templates, key_of, quoting
 from baligh.tasks.facts import Topic, answer
-from baligh.tasks.record import Part, Sheet, said_by
+from baligh.tasks.record import Part, Sheet, miner_of, said_by
 
 _NEED_THEIR_QUESTION = ("poet", "objection", "phrase_parallel")
 
@@ -28,7 +27,7 @@ def add_full_commentary(sheet: Sheet, topic: Topic) -> None:
         [(asked.text, parts)],
         topic.lines,
         source="composed",
-        miner=next((claim.miner for claim in claims if claim.miner != RULES), RULES),
+        miner=miner_of(claims),
         said_by=said_by(scene, claims),
         template=asked.template,
     )

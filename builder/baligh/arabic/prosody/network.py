@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from baligh.arabic.letters import MARKED_WORD, WORD
+from baligh.arabic.letters import MARKED_WORD
 
 # A letter is silent, moving (1) or still (0); doubled (01); followed by an unwritten n or long vowel (10); or both.
 SILENT, MOVING, STILL, DOUBLED, EXTENDED, BOTH = range(6)
@@ -37,10 +37,6 @@ class Letters:
 def spell(hemistich: str) -> str:
     """Arabic words only, with a detached و put back on its word."""
     return (" " + " ".join(MARKED_WORD.findall(hemistich.replace("ـ", "")))).replace(" و ", " و")[1:]
-
-
-def letter_count(spelled: str) -> int:
-    return sum(map(len, WORD.findall(spelled)))
 
 
 def encode(bare_hemistichs: Sequence[str]) -> Letters:

@@ -6,9 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from baligh.arabic.letters import normalise
+from baligh.arabic.letters import letter_count, normalise
 from baligh.arabic.prosody import meters
-from baligh.arabic.prosody.network import letter_count, spell
+from baligh.arabic.prosody.network import spell
 from baligh.arabic.prosody.rhyme import all_rhyme, rhyme_letter
 from baligh.arabic.prosody.scores import Scores, bayt_scores, by_meter, uncut_scores, weights
 from baligh.arabic.verse import HEMISTICH_GAP
