@@ -9,13 +9,14 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from baligh.assist import reading as readings
+from baligh.assist.judging import reopened
 from baligh.assist.reading import Answer, Reading, Role
 from baligh.assist.stages import read_on
 from baligh.assist.stretches import Choice, sample
@@ -60,7 +61,7 @@ class Folder:
 
     def answered_by(self, request: Request[Any], /) -> str:
         if not (model := self.models[request.stage]):
-            option = "--reader" if request.stage == "read" else "--judge"
+            option = "--judge" if request.stage == "judge" else "--reader"
             raise BalighError(f"There are answers to take in. Name the model that wrote them with {option}.")
         return model
 
@@ -136,6 +137,8 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
     choice.add_argument("--sample", type=int, metavar="N", help="read N stretches from all over each book")
     choice.add_argument("--stretches", type=_numbers, metavar="1-40,57", help="read these stretches of each book")
     parser.add_argument("--seed", default="0", help="of the sample")
+    parser.add_argument("--glean", action="store_true", help="have a second reader add what the first missed")
+    parser.add_argument("--judge-again", metavar="FAULT", help="ask today's prompt about claims that fell for this")
     parser.add_argument("--reader", help="the model that answered the read requests")
     parser.add_argument("--judge", help="the model that answered the judge requests")
     parser.add_argument("--readings", type=Path, help="where each SLUG.jsonl is kept (default: FOLDER/readings)")
@@ -147,7 +150,7 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
 @file_errors()
 def main(arguments: list[str] | None = None) -> None:
     options = _options(arguments)
-    folder = Folder(options.folder, {"read": options.reader, "judge": options.judge})
+    folder = Folder(options.folder, {"read": options.reader, "glean": options.reader, "judge": options.judge})
     configs = [*map(resolve, options.books)]
     for config in configs:
         path, sha256 = fetch(config, options.books_dir, cache_folder(None)) if config.source.file else (None, None)
@@ -157,13 +160,16 @@ def main(arguments: list[str] | None = None) -> None:
         book, layout = read_and_lay_out(config, path)
         choice = options.stretches if options.sample is None else sample(options.sample, options.seed + config.slug)
         folder.slug, known = config.slug, len(folder.open)
-        reading, _, count = asyncio.run(read_on(folder, "file", book, layout, None, earlier, choice))
+        start = earlier
+        if options.judge_again:
+            start = replace(earlier, stretches=tuple(reopened(one, options.judge_again) for one in earlier.stretches))
+        reading, _, count = asyncio.run(read_on(folder, "file", book, layout, None, start, choice, options.glean))
         if reading != earlier:
             readings.dump(reading, stored)
         waiting = Counter(request.stage for request in [*folder.open.values()][known:])
         print(
             f"{config.slug}: {len(reading.stretches)} of {count} stretches read; "
-            f"open: {waiting['read']} to read, {waiting['judge']} to judge"
+            f"open: {waiting['read'] + waiting['glean']} to read, {waiting['judge']} to judge"
         )
         if options.audit:
             print(audit(options.folder / "audit", book, reading))

@@ -9,7 +9,7 @@ from baligh import prompts
 from baligh.assist.admission import Gate
 from baligh.assist.pointing import fault_of
 from baligh.assist.proposing import who_wrote
-from baligh.assist.reading import RIGHT, GlossTask, ReadClaim, ReadStretch
+from baligh.assist.reading import RIGHT, GlossTask, Item, Passage, ReadClaim, ReadStretch, Rewrite
 from baligh.assist.replay import Standing
 from baligh.assist.shapes import Judgement
 from baligh.claims.claim import Claim
@@ -160,6 +160,19 @@ def awaits_verdict(stretch: ReadStretch, record: Standing | Mended) -> bool:
         tasks = record.made.gloss_tasks
         return not item.verdict or any(task in tasks and not verdict for task, verdict in item.glosses.items())
     return not item.verdict
+
+
+def reopened(stretch: ReadStretch, fault: str) -> ReadStretch:
+    """Without the verdicts of this kind that an earlier prompt gave on claims, and on what is made of claims."""
+
+    def cleared(item: Item) -> Item:
+        if isinstance(item, ReadClaim):
+            item = replace(item, glosses={task: None if said == fault else said for task, said in item.glosses.items()})
+        is_copied_whole = isinstance(item, Rewrite) or (isinstance(item, Passage) and not item.question)
+        return replace(item, verdict=None) if item.verdict == fault and not is_copied_whole else item
+
+    is_current = prompts.version("judge") in stretch.prompts
+    return stretch if is_current else replace(stretch, items=tuple(map(cleared, stretch.items)))
 
 
 def with_verdicts(stretch: ReadStretch, verdicts: Mapping[Key, str], judges: Sequence[str]) -> ReadStretch:

@@ -85,10 +85,10 @@ class Pointer:
         return tuple(filter(None, (self.source.edges(Span(*map(self.origin, span))) for span in spans)))
 
 
-class _Reply:
+class Reply:
     def __init__(self, page: Page, pointer: Pointer) -> None:
         self._page, self._book, self._find, self._at = page, page.book, pointer.seen.find, pointer.position
-        self._confirmed: dict[int, Claim] = {}
+        self.confirmed: dict[int, Claim] = {}
 
     def _unit(self, number: int) -> Unit:
         if not 1 <= number <= len(self._page.units):
@@ -186,7 +186,7 @@ class _Reply:
         tasks = [*["gloss_context"] * bool(in_context), *(_ALONE.get(said.alone, ()) if claim.definition else ())]
         turn = {"question": _user_turn(said.q), "persona": said.persona}
         item = self._stored(claim, by_rule=by_rule, glosses=dict.fromkeys(tasks), **turn)
-        self._confirmed[said.id] = claim
+        self.confirmed[said.id] = claim
         return item
 
     def kept(self, said: shapes.Kept) -> Iterator[Item]:
@@ -231,7 +231,7 @@ class _Reply:
                 yield self._stored(proposal, by_rule=True, veto=why.get(number, UNANSWERED))
 
     def dialogue(self, said: shapes.Talk) -> Iterator[Item]:
-        claims = [self._confirmed[turn.id] for turn in said.turns if turn.id in self._confirmed]
+        claims = [self.confirmed[turn.id] for turn in said.turns if turn.id in self.confirmed]
         if said.persona not in settings("personas") or not claims:
             raise Refused("reply_malformed")
         if len(claims) < len(said.turns):
@@ -239,8 +239,7 @@ class _Reply:
         turns = [(claim_id(self._book, claim), _user_turn(t.q)) for claim, t in zip(claims, said.turns, strict=True)]
         yield Dialogue(self._at(claims[0].statement), persona=said.persona, turns=tuple(turns))
 
-    def outlines(self) -> Iterator[Item]:
-        claims = list(self._confirmed.values())
+    def outlines(self, claims: list[Claim]) -> Iterator[Item]:
         for verses in dict.fromkeys(claim.verses for claim in claims if claim.aspect == "meaning"):
             if chosen := outlined(claims, verses):
                 yield Outline(self._at(chosen[0].statement), claims=tuple(claim_id(self._book, c) for c in chosen))
@@ -304,14 +303,14 @@ class _Reply:
 
 def items_of(findings: shapes.Findings, page: Page, pointer: Pointer) -> tuple[Item, ...]:
     """In the book's order. Of a veto and a confirmation of one proposal, the veto stands."""
-    reply, overruled = _Reply(page, pointer), {said.id for said in findings.veto} | {said.id for said in findings.add}
+    reply, overruled = Reply(page, pointer), {said.id for said in findings.veto} | {said.id for said in findings.add}
     kept = {said.id: said for said in findings.keep if said.id not in overruled}
     items = [
         *reply.each(reply.kept, list(kept.values())),
         *reply.each(reply.added, findings.add),
         *reply.fallen(findings),
         *reply.each(reply.dialogue, findings.dialogues),
-        *reply.outlines(),
+        *reply.outlines(list(reply.confirmed.values())),
         *reply.each(reply.rewrites, findings.rewrites),
         *reply.each(reply.edit, findings.edits),
         *reply.roles(findings),

@@ -75,7 +75,7 @@ class Page:
     def _number_at(self, offset: int) -> int:
         return bisect_right(self.units, offset, key=lambda unit: unit.start)
 
-    def _extent(self, span: Span) -> str:
+    def extent(self, span: Span) -> str:
         """Its lines, and its first and last words where it does not fill them."""
         first, last = self._number_at(span.start), self._number_at(span.end - 1)
         words, letters = self.book.bare[slice(*span)].split(), self.book.letters
@@ -86,9 +86,9 @@ class Page:
             said += f" ends({' '.join(words[-_GLIMPSE:])})"
         return said
 
-    def _listed(self, proposal: Claim | Commentary) -> str:
+    def listed(self, proposal: Claim | Commentary) -> str:
         verses = ",".join(str(self._verse_numbers[line]) for line in proposal.verses)
-        where = self._extent(span_of(proposal)) + f" V{verses}" * bool(verses)
+        where = self.extent(span_of(proposal)) + f" V{verses}" * bool(verses)
         if isinstance(proposal, Commentary):
             return f"{SHARH} {where}"
         said, text = f"{shown_aspect(proposal.aspect)} {where}", self.book.bare
@@ -100,18 +100,19 @@ class Page:
             said += f" {text[slice(*proposal.term)]} = {text[slice(*definition)]}"
         return said
 
-    def _text(self) -> str:
+    def numbered(self) -> str:
         rows = []
         for number, unit in enumerate(self.units, 1):
             if number > 1 and unit.entry != self.units[number - 2].entry:
                 rows.append("---")
             rows.append(f"{number}{unit.mark} {self.book.slice(unit.start, unit.end)}")
-        rows += ["PROPOSALS", *(f"#{n} {self._listed(proposal)}" for n, proposal in enumerate(self.proposals, 1))]
         return who_wrote(self.book) + "\n".join(rows)
 
     def request(self) -> Request[Findings]:
         dialects, size = self.stretch.dialects, self.stretch.size
-        user = f"{prompts.as_data(self._text())}\nVarieties: {', '.join(dialects)}"
+        listed = (f"#{number} {self.listed(proposal)}" for number, proposal in enumerate(self.proposals, 1))
+        text = "\n".join([self.numbered(), "PROPOSALS", *listed])
+        user = f"{prompts.as_data(text)}\nVarieties: {', '.join(dialects)}"
         claims = 2 + len(self.proposals) * 3 // 2
         # Three real stretches took 200 to 235 characters a proposal, with what their reader added, and 400 a passage.
         judged = len(prompts.render("judge")) + size // 20 + 250 * len(self.proposals) + 420 * len(dialects)

@@ -256,15 +256,26 @@ def _overlap(one: ReadStretch, other: ReadStretch) -> bool:
     return any(a[:2] <= d[:2] and c[:2] <= b[:2] for a, b in one.ranges for c, d in other.ranges)
 
 
-def _reply(stretch: ReadStretch) -> tuple[object, ...]:
-    """What the reader said, whatever the judge has said since."""
+def _said(stretch: ReadStretch) -> set[str]:
+    """What its readers said, whatever a judge has said since."""
     items = [replace(item, glosses={}) if isinstance(item, ReadClaim) else item for item in stretch.items]
-    return stretch.ranges, stretch.reader, stretch.failure, [replace(item, verdict=None) for item in items]
+    return {repr(replace(item, verdict=None)) for item in items}
 
 
-def _verdicts(stretch: ReadStretch) -> int:
+def _is_same_reply(one: ReadStretch, other: ReadStretch) -> bool:
+    """One of the two may have been gleaned since."""
+    if one.items == other.items:
+        return True
+    fewer, more = sorted([one, other], key=lambda stretch: len(stretch.items))
+    if (one.reader, one.failure) != (other.reader, other.failure):
+        return False
+    return _said(fewer) <= _said(more) if set(fewer.prompts) < set(more.prompts) else _said(fewer) == _said(more)
+
+
+def _progress(stretch: ReadStretch) -> tuple[int, int, int]:
     glosses = [said for item in stretch.items if isinstance(item, ReadClaim) for said in item.glosses.values()]
-    return sum(map(bool, [*glosses, *(item.verdict for item in stretch.items)]))
+    verdicts = sum(map(bool, [*glosses, *(item.verdict for item in stretch.items)]))
+    return len(stretch.items), len(stretch.prompts), verdicts
 
 
 def merge(stored: Reading, new: Reading) -> Reading:
@@ -274,9 +285,9 @@ def merge(stored: Reading, new: Reading) -> Reading:
     for stretch in sorted(new.stretches, key=lambda stretch: stretch.edition):
         met = [old for old in kept if _overlap(old, stretch)]
         alike = [old for old in met if old.ranges == stretch.ranges]
-        twin = next((old for old in alike if old.items == stretch.items or _reply(old) == _reply(stretch)), None)
+        twin = next((old for old in alike if _is_same_reply(old, stretch)), None)
         if twin and not (twin.failure or stretch.failure):
-            kept[kept.index(twin)] = max(twin, replace(stretch, edition=twin.edition), key=_verdicts)
+            kept[kept.index(twin)] = max(twin, replace(stretch, edition=twin.edition), key=_progress)
         elif not (stretch.failure and alike):
             kept = [old for old in kept if not (old.failure and old in alike)]
             kept.append(replace(stretch, edition=max((old.edition + 1 for old in met if not old.failure), default=0)))

@@ -1,4 +1,4 @@
-"""The JSON that the two prompts ask for. A docstring here would be sent to the model, so there are none.
+"""The JSON that the prompts ask for. A docstring here would be sent to the model, so there are none.
 
 A key with a default may be left out, where a back end does not hold the model to the schema.
 """
@@ -79,6 +79,10 @@ class Findings(_Said):
     edits: list[Slip] = []
     base: list[int] = []
     cited: list[int] = []
+
+
+class Gleanings(_Said):
+    add: list[Added]
 
 
 class Judgement(_Said):

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from baligh import prompts
 from baligh.assist.admission import Gate
+from baligh.assist.gleaning import Gleaning, is_gleaned
 from baligh.assist.judging import Docket, Key, Mended, awaits_verdict, due_at, with_verdicts
 from baligh.assist.pointing import Pointer, items_of
 from baligh.assist.positions import Letters
 from baligh.assist.proposing import Page
 from baligh.assist.reading import Mend, Reading, ReadStretch, merge
 from baligh.assist.replay import Replay, Sifting, Standing
-from baligh.assist.shapes import Findings, Judgement
-from baligh.assist.stretches import STRETCH, Choice, Stretch, halves, stretches, without
+from baligh.assist.shapes import Findings, Gleanings, Judgement
+from baligh.assist.spans import Covered
+from baligh.assist.stretches import STRETCH, Choice, Stretch, halves, stretch_of, stretches, without
 from baligh.claims.mining import Mined, mine
 from baligh.claims.scene import Scene
 from baligh.models.request import PROMPT_TOO_LONG, Ask, Unusable
@@ -73,6 +75,25 @@ class _Desk:
             return [done for part in await asyncio.gather(*map(self.read, parts)) for done in part]
         return [ReadStretch(ranges=ranges, reader=self.model, prompts=versions, failure=reply.reason)]
 
+    async def glean(self, reading: Reading, chosen: Sequence[Stretch]) -> Reading:
+        """Each read stretch among the chosen gets one second look."""
+        gate = Gate(self.source, self.seen, self.scenes.values())
+        units = [unit for stretch in chosen for unit in stretch.own]
+
+        async def gleaned(read: ReadStretch, overruled: set[int]) -> ReadStretch:
+            if read.failure or overruled or is_gleaned(read):
+                return read
+            text = Covered(gate.book, (Span(gate.about(a).start, gate.about(b).end) for a, b in read.ranges))
+            if not (own := [unit for unit in units if text.touches(Span(unit.start, unit.end))]):
+                return read
+            gleaning = Gleaning(read, stretch_of(own, self.scenes), self.scenes, gate, self._pointer)
+            reply = await self.ask(gleaning.request())
+            self.open_requests += reply is None
+            return gleaning.taken_in(reply) if isinstance(reply, Gleanings) else read
+
+        done = await asyncio.gather(*map(gleaned, reading.stretches, Replay(reading, self.book, self.source).overruled))
+        return Reading(reading.source_sha256, tuple(done))
+
     async def _verdicts(
         self, gate: Gate, records: Sequence[Standing | Mended], judges: list[str], is_part: bool = False
     ) -> dict[Key, str]:
@@ -112,7 +133,14 @@ class _Desk:
 
 
 async def read_on(
-    ask: Ask, model: str, book: Book, layout: Layout, limit: int | None, earlier: Reading, choice: Choice | None = None
+    ask: Ask,
+    model: str,
+    book: Book,
+    layout: Layout,
+    limit: int | None,
+    earlier: Reading,
+    choice: Choice | None = None,
+    glean: bool = False,
 ) -> Progress:
     """Add to a reading. Nothing that it has is asked again, but for stretches whose reply could not be used."""
     desk = _Desk(ask, model, book, layout, limit)
@@ -121,7 +149,10 @@ async def read_on(
     read = Replay(earlier, book, desk.source).covered(desk.seen, usable=True)
     unread = [piece for stretch in chosen for piece in without(stretch, read.touches, desk.scenes)]
     new = [done for part in await asyncio.gather(*map(desk.read, unread)) for done in part]
-    reading = await desk.judge(merge(earlier, Reading(earlier.source_sha256, tuple(new))))
+    reading = merge(earlier, Reading(earlier.source_sha256, tuple(new)))
+    reading = await desk.glean(reading, chosen) if glean else reading
+    if not (glean and desk.open_requests):  # one judge then sees both readers' records together
+        reading = await desk.judge(reading)
     return Progress(reading, desk.open_requests, len(parts))
 
 

@@ -1,0 +1,109 @@
+"""A second look at a stretch that was read: the request lists what was found, and asks for the rest."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from baligh import prompts
+from baligh.assist.admission import Gate
+from baligh.assist.pointing import Pointer, Reply
+from baligh.assist.proposing import PASSAGE, Page
+from baligh.assist.reading import RIGHT, Answer, Item, Lost, Outline, Passage, ReadClaim, ReadStretch
+from baligh.assist.shapes import Gleanings
+from baligh.assist.stretches import Stretch
+from baligh.claims.claim import KINDS, Claim
+from baligh.claims.mining import Mined
+from baligh.claims.scene import Scene
+from baligh.models.request import Request
+from baligh.sources.book import Span
+
+# A typing error spoils every cut of an answer, but one that fell for its cut may be mended.
+_SETTLED = (RIGHT, "debris", None)
+
+
+def is_gleaned(stretch: ReadStretch) -> bool:
+    return any(prompt.startswith("glean.") for prompt in stretch.prompts)
+
+
+def _found(stretch: ReadStretch) -> Iterator[Answer]:
+    return (item for item in stretch.items if isinstance(item, Answer) and not item.veto and item.verdict in _SETTLED)
+
+
+def _shared(one: Span, other: Span) -> float:
+    """The share of the shorter that the longer holds."""
+    return (min(one.end, other.end) - max(one.start, other.start)) / min(one.end - one.start, other.end - other.start)
+
+
+def _repeats(new: Claim, old: Claim) -> bool:
+    ours, theirs = new.definition or new.paraphrase, old.definition or old.paraphrase
+    if new.term and ours and old.term and theirs:
+        return _shared(ours, theirs) > 0 and _shared(new.term, old.term) > 0
+    is_on_another_word = new.term and old.term and _shared(new.term, old.term) <= 0
+    size, other_size = (claim.statement.end - claim.statement.start for claim in (new, old))
+    is_same_cut = _shared(new.statement, old.statement) > 0.9 and 0.85 < size / other_size < 1 / 0.85
+    if ours or theirs:  # a gloss inside a longer note is a fact of its own
+        return is_same_cut and not is_on_another_word and {new.kind, old.kind} <= {"gloss", "meaning"}
+    return is_same_cut or (
+        new.kind == old.kind and not is_on_another_word and _shared(new.statement, old.statement) > 0.5
+    )
+
+
+@dataclass(frozen=True)
+class Gleaning:
+    read: ReadStretch
+    stretch: Stretch
+    scenes: Mapping[str, Scene]
+    gate: Gate
+    pointer: Pointer
+
+    def _claim(self, item: ReadClaim) -> Claim:
+        about = self.gate.about
+        verses = tuple(self.pointer.seen.line_at(about(verse).start) for verse in item.verses)
+        term, meaning = (at and about(at) for at in (item.term, item.definition))
+        is_gloss = KINDS[item.aspect] == "gloss"
+        return Claim(item.aspect, about(item.at), verses, term, *((meaning, None) if is_gloss else (None, meaning)))
+
+    @cached_property
+    def _claims(self) -> list[tuple[ReadClaim, Claim]]:
+        return [(item, self._claim(item)) for item in _found(self.read) if isinstance(item, ReadClaim)]
+
+    @cached_property
+    def _passages(self) -> list[Span]:
+        return [self.gate.about(item.at) for item in _found(self.read) if isinstance(item, Passage) and item.question]
+
+    @cached_property
+    def _page(self) -> Page:
+        entries = dict.fromkeys(unit.entry for unit in self.stretch.own)
+        mined = {entry: Mined(self.scenes[entry], [], [], []) for entry in entries}
+        mined[next(iter(entries))].claims.extend(claim for _, claim in self._claims)
+        return Page(self.gate.book, self.stretch, mined)
+
+    def request(self) -> Request[Gleanings]:
+        page = self._page
+        found = [*map(page.listed, page.proposals), *(f"{PASSAGE} {page.extent(span)}" for span in self._passages)]
+        user = prompts.as_data("\n".join([page.numbered(), "FOUND", *found]))
+        return Request("glean", prompts.render("glean"), user, Gleanings, 16000, 200 + 35 * len(found))
+
+    def _new(self, items: Sequence[Item]) -> Iterator[Item]:
+        known = [claim for _, claim in self._claims]
+        for item in items:
+            claim = self._claim(item) if isinstance(item, ReadClaim) else None
+            is_known = isinstance(item, Passage) and any(
+                _shared(self.gate.about(item.at), span) > 0.5 for span in self._passages
+            )
+            if is_known or (claim and any(_repeats(claim, old) for old in known)):
+                yield Lost(item.at, reason="repeats_a_fact")
+            else:
+                known += [claim] if claim else []
+                yield item
+
+    def taken_in(self, said: Gleanings) -> ReadStretch:
+        """A verse that had no full commentary gets one, if the new claims complete it."""
+        reply = Reply(self._page, self.pointer)
+        new = [*self._new([*reply.each(reply.added, said.add)])]
+        outlined = {item.at for item in self.read.items if isinstance(item, Outline)}
+        claims = [claim for item, claim in self._claims if item.verdict != "debris"]
+        claims += [self._claim(item) for item in new if isinstance(item, ReadClaim)]
+        new += [outline for outline in reply.outlines(claims) if outline.at not in outlined]
+        items = tuple(sorted([*self.read.items, *new], key=lambda item: item.at[:2]))
+        return replace(self.read, items=items, prompts=(*self.read.prompts, prompts.version("glean")))
