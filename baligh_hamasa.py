@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
     from baligh.arabic.prosody.scan import Scansion
     from baligh.checks.tally import Validation
+    from baligh.hub.publish import Publication
+    from baligh.loading.builder_class import BalighHamasa
     from baligh.models.session import ModelOptions
     from baligh.pipeline import Build
-    from baligh.release.builder_class import BalighHamasa
-    from baligh.release.publish import Publication
 
 __all__ = ["BalighError", "BalighHamasa", "build", "load", "mix", "poems", "publish", "scan", "scan_many", "validate"]
 
@@ -154,7 +154,7 @@ def validate(
 ) -> Validation:
     """Check a release, in a folder or on the Hub, and against the sources in `books_dir`. See `.ok` and `.failures`."""
     from baligh.checks import validate as checking
-    from baligh.release.location import whole_release
+    from baligh.loading.location import whole_release
 
     with whole_release(release, revision) as folder:
         return checking.validate(folder, books_dir=Path(books_dir).expanduser().resolve() if books_dir else None)
@@ -176,7 +176,7 @@ def publish(
     show: Any = None,
 ) -> Publication:
     """Validate a release and push it to the Hub in one commit. `show` is given the plan before it is sent."""
-    from baligh.release import publish as publishing
+    from baligh.hub import publish as publishing
 
     choices = publishing.Choices(dry_run, public, tag, create_pr, remove_books, overwrite, replace)
     return publishing.publish(Path(release).expanduser().resolve(), repo_id, choices, token, show)
@@ -195,14 +195,14 @@ def load(
     revision: str | None = None,
 ) -> DatasetDict | Dataset:
     """Load a config from a folder or the Hub, reading only the shards and rows that pass the filters."""
-    from baligh.release import loading
+    from baligh.loading import loading
 
     return loading.load(release, revision, config, split, books, tasks, personas, min_fidelity)
 
 
 def mix(records: Dataset, weights: Mapping[str, float] | None = None, *, seed: int = 0) -> Dataset:
     """Resample and shuffle: a task with weight 0.25 keeps a quarter of its records, and one with 2 has each twice."""
-    from baligh.release import loading
+    from baligh.loading import loading
 
     return loading.mix(records, weights, seed)
 
@@ -221,7 +221,7 @@ def scan_many(poems: Iterable[str | Sequence[str]]) -> Iterator[Scansion]:
 
 def __getattr__(name: str) -> Any:
     if name == "BalighHamasa":
-        from baligh.release.builder_class import BalighHamasa
+        from baligh.loading.builder_class import BalighHamasa
 
         return BalighHamasa
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

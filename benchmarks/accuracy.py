@@ -9,16 +9,16 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from baligh.claims.mining import mine
 from rapidfuzz import fuzz
 from rapidfuzz.distance import LCSseq
 
 from baligh.arabic.letters import skeleton
 from baligh.assist.positions import Letters
 from baligh.assist.reading import RIGHT, ReadClaim, load
-from baligh.bookwork import read_and_lay_out
-from baligh.claims.claim import KINDS
-from baligh.claims.mining import mine
-from baligh.claims.scene import Scene
+from baligh.book_mining import read_and_lay_out
+from baligh.claims.aspects import KINDS
+from baligh.claims.excerpt import Scene
 from baligh.repair.mend import mend
 from baligh.resources import CONFIGS
 from baligh.sources.config import catalogue

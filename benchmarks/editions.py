@@ -13,7 +13,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from baligh.arabic.letters import MARK, skeleton
-from baligh.bookwork import work_through
+from baligh.book_mining import mine_book
+from baligh.records import Record
 from baligh.sources.config import catalogue, resolve
 from baligh.sources.read import read_book
 from editions import as_epub, as_excel, as_html, as_text, as_word
@@ -22,13 +23,13 @@ FORMATS = {".html": as_html, ".epub": as_epub, ".docx": as_word, ".xlsx": as_exc
 EXPORTS = {"islah": "islah.htm", "abyat-sibawayh": "abyat-sibawayh"}
 
 
-def records_of(path: Path) -> list[dict]:
+def records_of(path: Path) -> list[Record]:
     gc.collect()
-    return work_through(read_book(resolve(path), path)).records
+    return mine_book(read_book(resolve(path), path)).records
 
 
-def answers(records: list[dict]) -> list[str]:
-    return [skeleton(" ".join(message["content"] for message in record["messages"][2::2])) for record in records]
+def answers(records: list[Record]) -> list[str]:
+    return [skeleton(" ".join(record.answers)) for record in records]
 
 
 def kept(reference: list[str], path: Path) -> str:
@@ -58,8 +59,8 @@ def main(shared: Path, slugs: list[str]) -> None:
             print(slug, kept(answers(original), Path(folder, "a.txt")), *shares, sep=" | ", flush=True)
         if slug in EXPORTS:
             exported = records_of(shared / "files/shamela" / EXPORTS[slug])
-            paged = sum(record["meta"]["page"] is not None for record in exported)
-            vocalised = sum(bool(MARK.search(record["messages"][2]["content"])) for record in exported)
+            paged = sum(record.meta.page is not None for record in exported)
+            vocalised = sum(bool(MARK.search(record.answers[0])) for record in exported)
             print(f"  export: {len(exported)} records against {len(original)}; {paged} paged, {vocalised} with vowels")
 
 

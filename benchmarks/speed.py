@@ -91,10 +91,16 @@ def review(release):
         filters = [
             {},
             {"task": "qa", "persona": "editor"},
-            {"book": "kamil", "min": 1},
+            {"book": "kamil", "order": "doubt"},
+            {"subject": "aya", "rule": "words_then_parsing", "decision": "undecided"},
             *({"q": q} for q in ("ا", "السَّيف", "ظغظغ", "يقول إن")),
         ]
-        for path in [*(f"records?{urlencode(chosen)}" for chosen in filters), "refusals", "audit", "page/9"]:
+        for path in [
+            *(f"records?{urlencode(chosen)}" for chosen in filters),
+            "refusals?q=%D8%A7%D9%84",
+            "audit",
+            "page?record=refusal-9",
+        ]:
             started = time.perf_counter()
             json.load(urllib.request.urlopen(f"{url}api/{path}"))
             times.append(time.perf_counter() - started)

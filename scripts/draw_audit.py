@@ -13,14 +13,13 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from baligh.records import Record
 from baligh.release import jsonl
 from baligh.release.decisions import wilson
 
 _SHEET = 60_000  # characters
 
 
-def drawn(records: list[Record], count: int, per_task: int, seed: str) -> list[Record]:
+def drawn(records: list[dict], count: int, per_task: int, seed: str) -> list[dict]:
     """A simple random sample, but that a rare task is topped up at the cost of the common ones."""
     random.Random(seed).shuffle(records)
     taken: Counter[str] = Counter()
@@ -32,7 +31,7 @@ def drawn(records: list[Record], count: int, per_task: int, seed: str) -> list[R
     return random.Random(seed).sample(chosen, len(chosen))
 
 
-def shown(record: Record) -> str:
+def shown(record: dict) -> str:
     meta = record["meta"]
     variety = meta["dialect"] or meta["variant"]
     head = f"### {record['id']} | {record['task']}{f' ({variety})' * bool(variety)} | source line {meta['source_line']}"

@@ -20,14 +20,14 @@ from baligh.assist.judging import reopened
 from baligh.assist.reading import Answer, Reading, Role
 from baligh.assist.stages import read_on
 from baligh.assist.stretches import Choice, sample
-from baligh.bookwork import read_and_lay_out, work_through
+from baligh.book_mining import mine_book, read_and_lay_out
 from baligh.claims.claim import RULES
 from baligh.errors import BalighError, file_errors
 from baligh.models.request import Reply, Request, T, Unusable, parse
 from baligh.release import jsonl
 from baligh.sources.book import Book
 from baligh.sources.config import resolve
-from baligh.sources.files import cache_folder, fetch
+from baligh.sources.files import cache_folder, fetch, with_folders
 
 _NAME = re.compile(r"^=== REQUEST (\S+) ===$", re.MULTILINE)
 _PREFACE = """\
@@ -104,10 +104,10 @@ def export(folder: Folder, slugs: Collection[str], size: int) -> None:
 
 def audit(folder: Path, book: Book, reading: Reading) -> str:
     """The records and refusals that come of the reading, without those of the rules in unread text."""
-    worked = work_through(book, reading)
-    records = [record for record in worked.records if record["meta"]["miner"] != RULES]
-    refusals = [refusal for refusal in worked.refusals if refusal.miner != RULES]
-    text, place = worked.repaired.book.slice, worked.repaired.book.place
+    mined = mine_book(book, reading)
+    records = [record for record in mined.records if record.meta.miner != RULES]
+    refusals = [refusal for refusal in mined.refusals if refusal.miner != RULES]
+    text, place = mined.repaired.book.slice, mined.repaired.book.place
     rows = [
         {"reason": reason, "source_line": place(span.start).source_line, "text": text(*span), "detail": detail}
         for reason, span, _, detail in refusals
@@ -117,7 +117,7 @@ def audit(folder: Path, book: Book, reading: Reading) -> str:
     jsonl.write(folder / f"{book.config.slug}.refusals.jsonl", rows)
     items = (item for stretch in reading.stretches for item in stretch.items)
     proposed = sum(not (isinstance(item, Role) or (isinstance(item, Answer) and item.veto)) for item in items)
-    tasks, reasons = Counter(record["task"] for record in records), Counter(row["reason"] for row in rows)
+    tasks, reasons = Counter(record.task for record in records), Counter(row["reason"] for row in rows)
     return f"  proposed by the reader: {proposed}\n  records: {dict(tasks)}\n  refusals: {dict(reasons.most_common())}"
 
 
@@ -151,7 +151,7 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
 def main(arguments: list[str] | None = None) -> None:
     options = _options(arguments)
     folder = Folder(options.folder, {"read": options.reader, "glean": options.reader, "judge": options.judge})
-    configs = [*map(resolve, options.books)]
+    configs = [with_folders(resolve(book), options.books_dir, cache_folder(None)) for book in options.books]
     for config in configs:
         path, sha256 = fetch(config, options.books_dir, cache_folder(None)) if config.source.file else (None, None)
         stored = (options.readings or options.folder / "readings") / f"{config.slug}.jsonl"

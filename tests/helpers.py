@@ -3,9 +3,12 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from baligh.bookwork import work_through
+import msgspec
+
+from baligh import book_mining
 from baligh.sources.config import BookConfig, Source
 from baligh.sources.openiti import from_openiti
 from baligh.sources.stitch import stitch
@@ -25,11 +28,15 @@ def book_from(text, **facts):
     return stitch(BookConfig(slug="test", source=Source(file="test"), **facts), from_openiti(text))
 
 
+def mine_book(*arguments, **options):
+    """With its records as all.jsonl has them."""
+    mined = book_mining.mine_book(*arguments, **options)
+    return replace(mined, records=json.loads(msgspec.json.encode(mined.records)))
+
+
 def worked_with(*paragraphs, **facts):
     """The sample, so that the book reads as a commentary, and then a poem made of these paragraphs."""
-    worked = work_through(
-        book_from(SAMPLE_TEXT + "### || وقال آخر\n" + "".join(f"# {p}\n" for p in paragraphs), **facts)
-    )
+    worked = mine_book(book_from(SAMPLE_TEXT + "### || وقال آخر\n" + "".join(f"# {p}\n" for p in paragraphs), **facts))
     return worked, [record for record in worked.records if record["meta"]["entry_id"] == worked.layout.entries[-1].id]
 
 

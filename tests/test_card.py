@@ -9,10 +9,11 @@ import pytest
 from huggingface_hub import DatasetCard
 
 import baligh_hamasa
+from baligh.card import card
 from baligh.errors import BalighError
 from baligh.licences import HUB_IDS, combined_licence
-from baligh.release import card, decisions
 from baligh.resources import settings
+from baligh.review.desk import Desk, Sent
 from baligh.sources.config import catalogue
 from baligh.sources.files import sha256
 from helpers import READING, ROOT, SAMPLE, SAMPLE_TEXT, records, write
@@ -39,9 +40,9 @@ def test_with_no_audit_the_card_says_so_and_gives_no_figure(release):
 
 
 def test_an_audit_speaks_only_for_the_books_that_it_drew_from(release, tmp_path):
-    for record, verdict in zip(records(release), ["accept", "accept", "accept", "flag"], strict=False):
-        key = decisions.key_of(record)
-        decisions.append(release, {"key": key, "book": "own", "decision": verdict, "audit": True, "by": "a test"})
+    desk = Desk(release, "a test")
+    for record, verdict in zip(desk.records({})["items"], ["accept", "accept", "accept", "flag"], strict=False):
+        desk.decide(Sent(record["id"], record["key"], verdict, audit=True))
     baligh_hamasa.build(shutil.copy(SAMPLE, tmp_path / "other.txt"), out=release)
     limits = section(release, "Accuracy and limits")
     assert "audit of own, 3 of 4 records were judged right (75%;" in limits and "No audit of other is" in limits

@@ -18,8 +18,8 @@ from baligh.checks.source_text import source_text
 from baligh.checks.unrepaired import unrepaired_pieces
 from baligh.checks.validate import validate
 from baligh.checks.wording import HEADINGS, keeps_the_words
+from baligh.claims.aspects import ASPECTS
 from baligh.repair import guard
-from baligh.resources import settings
 from baligh.sources import read
 from helpers import SAMPLE, SAMPLE_TEXT, sample_paragraphs, write
 
@@ -39,7 +39,7 @@ def test_the_check_and_the_guard_agree_on_a_repair(start, old, new):
 def test_the_check_knows_every_old_spelling_and_heading_that_the_builder_uses():
     for old, new in guard._ARCHAIC.items():
         assert keeps_the_words(f"و{old}", f"و{new}", guard.differences(f"و{old}", f"و{new}"))
-    assert set(settings("questions")["headings"].values()) <= set(HEADINGS)
+    assert {aspect.heading for aspect in ASPECTS.values()} - {None} <= set(HEADINGS)
 
 
 @pytest.mark.parametrize(("before", "after"), [("قتل", "قاتل"), ("لا يرى", "يرى"), ("قال زيد", "زيد قال"), ("5", "6")])

@@ -9,7 +9,7 @@ import pytest
 
 import baligh_hamasa
 from baligh.errors import BalighError
-from baligh.records import META_TYPES
+from baligh.records import Meta
 from baligh.release import decisions, manifest, migration, schema
 from helpers import ROOT, SAMPLE_TEXT, records, write
 from servers.reader import Reader
@@ -21,7 +21,7 @@ NEW_BOOK = """وقال آخر
 
 
 def with_todays_keys(stored):
-    return [{**record, "meta": dict.fromkeys(META_TYPES) | record["meta"]} for record in stored]
+    return [{**record, "meta": dict.fromkeys(Meta.__struct_fields__) | record["meta"]} for record in stored]
 
 
 def test_a_release_in_format_1_validates_loads_and_takes_another_book(tmp_path):
@@ -39,13 +39,17 @@ def test_a_release_in_format_1_validates_loads_and_takes_another_book(tmp_path):
 
 
 def test_missing_keys_and_columns_become_null_and_unknown_ones_are_not_dropped():
-    stored = [{"meta": {"page": 3, "book": "b"}}]
-    migration.upgrade_records("b", stored)
-    assert list(stored[0]["meta"].items()) == list((dict.fromkeys(META_TYPES) | {"page": 3, "book": "b"}).items())
+    stored = records(ROOT / "tests/data/format-1/release")[0]
+    meta = migration.stored_record("b", stored).meta
+    assert "claims" not in stored["meta"] and (meta.claims, meta.confidence, meta.page) == (
+        None,
+        None,
+        stored["meta"]["page"],
+    )
     table = migration.upgraded_table("b", pa.table({"text": ["t"]}), schema.VERSES)
     assert table.to_pylist() == [dict.fromkeys(schema.VERSES.names) | {"text": "t"}]
     with pytest.raises(BalighError, match=r"`later`.*Upgrade"):
-        migration.upgrade_records("b", [{"meta": {"later": 1}}])
+        migration.stored_record("b", {**stored, "meta": {**stored["meta"], "later": 1}})
 
 
 def test_a_later_format_asks_for_an_upgrade(release):

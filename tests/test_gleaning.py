@@ -6,9 +6,8 @@ from dataclasses import replace
 from baligh.assist.judging import reopened
 from baligh.assist.reading import Lost, ReadClaim, Reading, merge
 from baligh.assist.stages import read_on
-from baligh.bookwork import work_through
 from baligh.structure.layout import lay_out
-from helpers import SAMPLE_TEXT, book_from, turns
+from helpers import SAMPLE_TEXT, book_from, mine_book, turns
 from servers.reader import lines_of, plausible_answer
 
 POEM = [
@@ -45,7 +44,7 @@ class Readers:
 
 
 def answers(reading):
-    return [turns(record)[-1] for record in work_through(BOOK, reading).records if record["task"] == "qa"]
+    return [turns(record)[-1] for record in mine_book(BOOK, reading).records if record["task"] == "qa"]
 
 
 MISSED = {"aspect": "word", "lines": "حي من بكر", "term": "ذهل", "definition": "حي من بكر"}

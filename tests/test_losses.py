@@ -13,7 +13,7 @@ from baligh import book_output, pipeline, resources
 from baligh.errors import BalighError
 from baligh.planning import Job
 from baligh.release import decisions, likeness
-from baligh.review.index import Index
+from baligh.review.desk import Desk, Sent
 from baligh.sources import config
 from baligh.sources.config import BookConfig, Source
 from baligh.sources.files import sha256
@@ -164,12 +164,9 @@ def test_a_held_out_book_stays_held_out(tmp_path):
 
 def review(release):
     """Rejects a record in private, and passes another in an audit. Returns the first one's id."""
-    index = Index(release)
-    bad, good = index.select({})["records"][:2]
-    index.decide(bad["number"], bad["key"], "reject", "Private Person", False)
-    index.decide(good["number"], good["key"], "accept", "An Auditor", True)
-    log = decisions.path_for(release)
-    write(log, log.read_text().replace('"audit":', '"note":"a secret note","audit":'))
+    bad, good = Desk(release).records({})["items"][:2]
+    Desk(release, "Private Person").decide(Sent(bad["id"], bad["key"], "reject", note="a secret note"))
+    Desk(release, "An Auditor").decide(Sent(good["id"], good["key"], "accept", audit=True, note="a secret note"))
     return bad["id"]
 
 
@@ -239,7 +236,7 @@ def test_a_record_that_fails_a_check_is_refused_with_its_reason(spoil, tmp_path)
     assert reason.startswith("failed_") and built.manifest["books"]["own"]["left_out"] == {reason: 1}
     assert whole - ids(built.path) == {withheld["id"]} and baligh_hamasa.validate(built.path).ok
     assert reason in (built.path / "README.md").read_text("utf-8").replace("&#95;", "_")
-    assert Index(built.path).refusals({"reason": reason})["refusals"][0]["detail"] == withheld["id"]
+    assert Desk(built.path).refusals({"reason": reason})["items"][0]["detail"] == withheld["id"]
     later = baligh_hamasa.build(write(tmp_path / "new.txt", FIRST_HALF), out=built.path)
     assert later.manifest["books"]["own"]["left_out"][reason] == 1
 

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 import baligh_hamasa
 from baligh.arabic.letters import letter_count, skeleton
-from baligh.bookwork import work_through
 from baligh.errors import BalighError
 from baligh.sources import files
 from baligh.sources.config import BookConfig, Source, resolve
@@ -20,7 +19,7 @@ from baligh.sources.rows import from_page_rows
 from baligh.sources.stitch import stitch
 from baligh.sources.web import from_html
 from editions import SAVERS, as_epub, as_shamela, as_sheet, as_text, as_word, pages_of
-from helpers import SAMPLE, SAMPLE_TEXT, records, sample_paragraphs, turns, write
+from helpers import SAMPLE, SAMPLE_TEXT, mine_book, records, sample_paragraphs, turns, write
 
 PARAGRAPHS = sample_paragraphs()
 PAGES = ["\n".join(text for _, text, _ in members) for _, members in pages_of(PARAGRAPHS)]
@@ -33,7 +32,7 @@ def read(path):
 
 
 def said(book):
-    return [[*map(skeleton, turns(record))] for record in work_through(book).records]
+    return [[*map(skeleton, turns(record))] for record in mine_book(book).records]
 
 
 def paging(book):

@@ -14,18 +14,18 @@ from hypothesis import strategies as st
 import baligh_hamasa
 from baligh import prompts
 from baligh.arabic.letters import skeleton
-from baligh.assist import admission, stretches
+from baligh.assist import admission, sentences, stretches
 from baligh.assist.positions import Letters
 from baligh.assist.reading import ReadClaim, Reading, dumps, load, loads, merge
 from baligh.assist.stages import consult
-from baligh.bookwork import read_and_lay_out, work_through
-from baligh.claims import mining, scene
+from baligh.book_mining import read_and_lay_out
 from baligh.errors import BalighError
 from baligh.models.request import PROMPT_TOO_LONG, Unusable
+from baligh.rules import proposals
 from baligh.sources.book import Span
 from baligh.sources.config import catalogue
 from baligh.structure.layout import lay_out
-from helpers import READING, ROOT, SAMPLE, SAMPLE_TEXT, book_from, records, turns, write
+from helpers import READING, ROOT, SAMPLE, SAMPLE_TEXT, book_from, mine_book, records, turns, write
 from servers.reader import is_judging, lines_of, plausible_answer, proposals_of
 
 BOOK, STORED = book_from(SAMPLE_TEXT), load(READING)
@@ -71,7 +71,7 @@ def read_with(*paragraphs, judge=None, **lists):
             key: [numbered(item, user) for item in items] for key, items in lists.items()
         }
 
-    worked = work_through(book, loads(dumps(Model(read, judge).reading(book))))
+    worked = mine_book(book, loads(dumps(Model(read, judge).reading(book))))
     return worked, [r.reason for r in worked.refusals if r.reason != "not_confirmed"]
 
 
@@ -89,7 +89,7 @@ def essence(worked):
 
 
 def test_the_stored_sample_gives_all_eight_tasks_and_ships_every_written_question():
-    worked = work_through(BOOK, STORED)
+    worked = mine_book(BOOK, STORED)
     written = [i.question for i in STORED.stretches[0].items if isinstance(i, ReadClaim) and i.verdict == "right"]
     asked = [turns(record)[0].rpartition("\n")[2] for record in worked.records if record["task"] == "qa"]
     assert len({record["task"] for record in worked.records}) == 8 and asked == written
@@ -97,13 +97,13 @@ def test_the_stored_sample_gives_all_eight_tasks_and_ships_every_written_questio
 
 
 def test_a_reading_replays_alike_after_a_change_of_prompt_rule_and_sentence_cut(monkeypatch):
-    before, unread = work_through(BOOK, STORED), work_through(BOOK)
+    before, unread = mine_book(BOOK, STORED), mine_book(BOOK)
     monkeypatch.setattr(prompts, "render", lambda *_: "another prompt")
-    monkeypatch.setattr(mining, "propose_glosses", lambda _: ())
+    monkeypatch.setattr(proposals, "RULES", proposals.RULES[:5])
     for name in ("_BREAK", "_BARE_BREAK"):
-        monkeypatch.setattr(scene, name, re.compile("([،:] )"))
-    assert essence(work_through(BOOK)) != essence(unread)
-    assert work_through(BOOK, STORED).records == before.records
+        monkeypatch.setattr(sentences, name, re.compile("([،:] )"))
+    assert essence(mine_book(BOOK)) != essence(unread)
+    assert mine_book(BOOK, STORED).records == before.records
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_a_reading_replays_alike_after_a_change_of_prompt_rule_and_sentence_cut(
 )
 def test_positions_outlive_a_change_of_reader_and_of_entries(change):
     def facts(book):
-        return sorted(skeleton(turns(r)[1]) for r in work_through(book, STORED).records if r["task"] != "sharh_kamil")
+        return sorted(skeleton(turns(r)[1]) for r in mine_book(book, STORED).records if r["task"] != "sharh_kamil")
 
     text = change(SAMPLE_TEXT)
     book = book_from(text)
@@ -128,7 +128,7 @@ def test_positions_outlive_a_change_of_reader_and_of_entries(change):
 
 
 def test_words_that_are_gone_are_a_counted_refusal():
-    worked = work_through(book_from(SAMPLE_TEXT.replace("الإعياء", "التعب")), STORED)
+    worked = mine_book(book_from(SAMPLE_TEXT.replace("الإعياء", "التعب")), STORED)
     assert [r.reason for r in worked.refusals].count("words_gone") == 2  # the gloss, and the sharh that holds it
     assert not any("التعب" in answer for record in worked.records for answer in turns(record))
 
@@ -161,7 +161,7 @@ def test_a_reading_in_format_1_opens_whole():
     data = (ROOT / "tests/data/reading-1.jsonl").read_bytes()
     kinds = {json.loads(row)["is"] for row in data.splitlines()}
     assert len(kinds) == 10 and dumps(loads(data)) == data
-    assert len({record["task"] for record in work_through(BOOK, loads(data)).records}) == 8
+    assert len({record["task"] for record in mine_book(BOOK, loads(data)).records}) == 8
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_any_line_gives_a_reading_that_replays_or_a_plain_error(data):
     except BalighError as error:
         assert "\n" not in str(error)
     else:
-        assert loads(dumps(reading)) == reading and work_through(BOOK, reading).layout
+        assert loads(dumps(reading)) == reading and mine_book(BOOK, reading).layout
 
 
 _NUMBERS = st.lists(st.integers(-1, 75), max_size=3)
@@ -223,7 +223,7 @@ _ASKED["aspect"] = st.sampled_from(["word", "phrase", "meaning", "poet", "sharh"
     )
 )
 def test_whatever_a_reader_says_the_answers_are_the_books_own_words(said):
-    worked = work_through(BOOK, loads(dumps(Model(lambda _: said).reading())))
+    worked = mine_book(BOOK, loads(dumps(Model(lambda _: said).reading())))
     assert skeleton(worked.repaired.book.text) == skeleton(BOOK.text)
     assert all(start < end for record in worked.records for start, end in record["meta"]["spans"])
 
@@ -235,10 +235,10 @@ def test_a_claim_that_nobody_confirmed_makes_no_record_and_stays_as_a_label():
         return {"keep": keep, "veto": [{"id": number["هلك"], "kind": "debris"}], "rewrites": []}
 
     reading = Model(read).reading()
-    worked = work_through(BOOK, reading)
+    worked = mine_book(BOOK, reading)
     assert [(r["task"], turns(r)[1]) for r in worked.records] == [("qa", "الأديم: الجلد."), ("gloss_context", "الجلد")]
     assert [r.detail for r in worked.refusals if r.reason == "vetoed"] == ["debris"]
-    by_rule = {name for record in work_through(BOOK).records for name in record["meta"]["claims"]}
+    by_rule = {name for record in mine_book(BOOK).records for name in record["meta"]["claims"]}
     assert by_rule <= {item.id for item in reading.stretches[0].items if isinstance(item, ReadClaim)}
 
 
@@ -265,7 +265,7 @@ def test_a_fact_has_one_id_whether_a_rule_or_a_reader_found_it():
     worked, _ = read_with(
         *paragraphs, add=[claim("word", "والحسام:", term="الحسام", definition="السيف القاطع"), claim("phrase", "سرت")]
     )
-    by_rule = [r for r in work_through(worked.repaired.book).records if r["task"] == "qa"][-2:]
+    by_rule = [r for r in mine_book(worked.repaired.book).records if r["task"] == "qa"][-2:]
     assert [r["meta"]["claims"] for r in worked.records if r["task"] == "qa"] == [r["meta"]["claims"] for r in by_rule]
 
 
@@ -313,14 +313,14 @@ def faulting(*patterns):
 
 
 def test_the_judge_sees_each_answer_as_it_ships_and_its_verdicts_fall_one_by_one():
-    whole = work_through(BOOK, (model := Model()).reading())
+    whole = mine_book(BOOK, (model := Model()).reading())
     assert all(f"\nA {answer}\n" in model.asked[1].user for answer in answers(whole))
     judge = faulting(r"#(\d+) (?:gulf|iraqi|egyptian|levantine|moroccan)", r"#(\d+) alone", r"#(\d+) V1 sharh")
-    worked = work_through(BOOK, Model(judge=judge).reading())
+    worked = mine_book(BOOK, Model(judge=judge).reading())
     assert [r["meta"]["variant"] for r in worked.records if r["task"] == "tahwil"] == ["msa"] * 3
     assert answers(whole, "gloss") and not answers(worked, "gloss") and answers(worked) == answers(whole)
     assert answers(worked, "sharh") == answers(whole, "sharh")[1:]
-    assert not work_through(BOOK, Model(judge=lambda _: {"right": []}).reading()).records
+    assert not mine_book(BOOK, Model(judge=lambda _: {"right": []}).reading()).records
 
 
 def test_composed_records_lose_what_the_judge_faults():
@@ -366,10 +366,10 @@ def test_what_a_guard_refused_is_judged_once_the_guard_is_mended(monkeypatch):
     with monkeypatch.context() as patched:
         patched.setattr(admission, "rewrite_objection", lambda *_: "rewrite_length")
         first = Model().reading()
-    assert [r.reason for r in work_through(BOOK, first).refusals].count("not_judged") == 6
+    assert [r.reason for r in mine_book(BOOK, first).refusals].count("not_judged") == 6
     second = (model := Model(name="test:judge")).reading(earlier=first)
     assert [request.stage for request in model.asked] == ["judge"] and "Q " not in model.asked[0].user
-    assert len(answers(work_through(BOOK, second), "tahwil")) == 6 and second.judges == ["test:judge", "test:model"]
+    assert len(answers(mine_book(BOOK, second), "tahwil")) == 6 and second.judges == ["test:judge", "test:model"]
     assert merge(first, second) == merge(second, first) == second
 
 
@@ -379,9 +379,7 @@ def short_stretches(monkeypatch):
 
 
 def miners(reading):
-    return {
-        (r["meta"]["claims"][0], r["meta"]["miner"]) for r in work_through(BOOK, reading).records if r["task"] == "qa"
-    }
+    return {(r["meta"]["claims"][0], r["meta"]["miner"]) for r in mine_book(BOOK, reading).records if r["task"] == "qa"}
 
 
 @pytest.mark.usefixtures("short_stretches")
@@ -396,7 +394,7 @@ def test_instalments_add_up_and_the_rules_keep_what_was_never_put_to_a_reader():
 @pytest.mark.usefixtures("short_stretches")
 def test_a_blocked_stretch_makes_no_record_and_can_be_read_later():
     blocked = Model(lambda user: Unusable("reply_blocked") if "الأوطف" in user else {}).reading()
-    worked = work_through(BOOK, blocked)
+    worked = mine_book(BOOK, blocked)
     assert [r.reason for r in worked.refusals].count("reply_blocked") == 1 and worked.records
     assert not any("الأوطف" in answer for answer in answers(worked))
     assert Model().reading(earlier=blocked) == Model().reading() == merge(Model().reading(), blocked)
@@ -426,7 +424,7 @@ def test_a_prompt_that_is_too_long_is_split():
 
 def test_one_flagged_record_does_not_cost_a_stretch_all_its_verdicts():
     reading = Model(judge=lambda user: Unusable("reply_blocked") if "الأوطف" in user else {}).reading()
-    worked = work_through(BOOK, reading)
+    worked = mine_book(BOOK, reading)
     assert "أودى: هلك." in answers(worked) and "not_judged" in {refusal.reason for refusal in worked.refusals}
 
 
@@ -436,12 +434,12 @@ def test_a_loose_value_does_not_cost_the_reply():
         loose = {"lines": line(user, "الأديم:"), "verses": None, "opens": None, "alone": True}
         return {"keep": [], "veto": None, "rewrites": None, "add": [asked | loose]}
 
-    assert answers(work_through(BOOK, Model(read).reading()), "gloss") == ["الجلد"]
+    assert answers(mine_book(BOOK, Model(read).reading()), "gloss") == ["الجلد"]
 
 
 def test_a_limit_picks_the_same_entries_with_a_model_as_without():
     reading = Model(lambda user: {"cited": [n for n, (mark, _) in lines_of(user).items() if mark == "V"][:3]}).reading()
-    read, unread = work_through(BOOK, reading, limit=2), work_through(BOOK, limit=2)
+    read, unread = mine_book(BOOK, reading, limit=2), mine_book(BOOK, limit=2)
     assert [verse.role for verse in read.layout.verses.values()][:4] == ["cited"] * 4
     assert {r["meta"]["entry_id"] for r in read.records} == {r["meta"]["entry_id"] for r in unread.records}
 

@@ -16,7 +16,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from baligh.arabic.letters import plain, skeleton
-from baligh.bookwork import work_through
 from baligh.errors import BalighError
 from baligh.sources import files
 from baligh.sources.config import BookConfig, Source, resolve
@@ -26,7 +25,7 @@ from baligh.sources.read import read_book
 from baligh.sources.rows import from_page_rows
 from baligh.sources.stitch import stitch
 from book_texts import BAYT, BOOK_TEXTS
-from helpers import SAMPLE, SAMPLE_TEXT, book_from, sample_paragraphs, turns, write
+from helpers import SAMPLE, SAMPLE_TEXT, book_from, mine_book, sample_paragraphs, turns, write
 from servers.hub import Repository
 
 PLAIN = "\n".join(text + ("\n[ص: 2]" if text.endswith("في هذا") else "") for _, text, _ in sample_paragraphs())
@@ -48,7 +47,7 @@ def as_csv(rows, delimiter=",", above=""):
 
 def understood(path):
     config = resolve(path)
-    worked = work_through(read_book(config, path))
+    worked = mine_book(read_book(config, path))
     said = [(r["id"].partition("-")[2], *map(skeleton, turns(r))) for r in worked.records]
     return len(worked.layout.entries), [verse.role for _, verse in sorted(worked.layout.verses.items())], said
 
@@ -125,7 +124,7 @@ def test_the_editions_apparatus_is_left_out():
 
 def test_a_modern_editors_introduction_gives_no_answer():
     introduction = f"### | مقدمة المحقق\n# {BAYT}\n# الربع: كلمة المحقق وحده. يقول: هذا شرح كتبه ناشر الكتاب بعده.\n"
-    worked = work_through(book_from(SAMPLE_TEXT.replace("### | باب", introduction + "### | باب")))
+    worked = mine_book(book_from(SAMPLE_TEXT.replace("### | باب", introduction + "### | باب")))
     assert worked.layout.entries[0].is_editorial and len(worked.records) > 100
     assert not any("المحقق" in turn or "ناشر" in turn for record in worked.records for turn in turns(record))
 

@@ -9,12 +9,12 @@ import pyarrow.parquet as pq
 import pytest
 
 import baligh_hamasa
-from baligh.bookwork import work_through
+from baligh import book_mining
 from baligh.partition import partition
 from baligh.poems.table import open_table
 from baligh.records import whole_entry
 from baligh.structure.splits import split_of
-from helpers import SAMPLE, SAMPLE_TEXT, book_from, records, worked_with, write
+from helpers import SAMPLE, SAMPLE_TEXT, book_from, mine_book, records, worked_with, write
 
 VERSE = "سرينا ونجم الليل في الأفق حائر ... على كل مفتول الذراعين ضامر"
 NOTE = "الضامر: القليل اللحم. يقول: سرنا في الليل على إبل قوية قد ذهب السفر بلحمها."
@@ -64,7 +64,7 @@ def test_a_cut_never_parts_a_note_from_the_earlier_verse_that_it_explains(tmp_pa
     for at in range(6, len(lines), 4):
         lines[at] += f" وقوله «{' '.join(lines[at - 3].split()[1:4])}» في موضع الحال."
     text = "\n".join(lines)
-    mined = work_through(book_from(text))
+    mined = mine_book(book_from(text))
     starts = [mined.repaired.book.lines[line].start for line in mined.layout.verses]
     spans = [(m["context_span"][1], m["spans"][0][0]) for r in mined.records if (m := r["meta"])["context_span"]]
     assert sum(any(verse < start < note for start in starts) for verse, note in spans) > 30
@@ -91,9 +91,9 @@ def test_a_poem_that_was_cut_for_the_splits_is_still_one_poem_and_so_in_no_split
 
 
 def test_a_small_book_keeps_the_splits_that_its_entries_hash_to():
-    mined = work_through(book_from(SAMPLE_TEXT))
-    dealt = partition(mined.repaired.book, mined.layout, mined.records)
-    assert dealt == [(entry, split_of(entry)) for entry in mined.layout.entries]
+    mined = book_mining.mine_book(book_from(SAMPLE_TEXT))
+    dealt, _ = partition(mined.repaired.book, mined.layout, mined.records)
+    assert dealt == {entry: split_of(entry) for entry in mined.layout.entries}
 
 
 def test_a_held_out_book_is_whole_in_test_and_training_gives_way_to_it(tmp_path):
@@ -136,7 +136,7 @@ def test_a_held_out_book_is_whole_in_test_and_training_gives_way_to_it(tmp_path)
     ],
 )
 def test_the_poet_is_a_name_or_null(heading, poet):
-    mined = work_through(book_from(f"{SAMPLE_TEXT}### || {heading}\n# {VERSE}\n# {NOTE}\n"))
+    mined = mine_book(book_from(f"{SAMPLE_TEXT}### || {heading}\n# {VERSE}\n# {NOTE}\n"))
     assert mined.layout.entries[-1].poet == mined.records[-1]["meta"]["poet"] == poet
 
 

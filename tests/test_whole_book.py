@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 import baligh_hamasa
 from baligh.account import account, excluded
 from baligh.arabic.letters import letter_count
-from baligh.bookwork import work_through
 from baligh.errors import BalighError
 from baligh.sources.config import BookConfig, Source, resolve
 from baligh.sources.openiti import from_openiti
@@ -16,7 +15,7 @@ from baligh.sources.read import read_book
 from baligh.sources.stitch import stitch
 from baligh.structure.layout import lay_out
 from book_texts import BAYT, BOOK_TEXTS
-from helpers import SAMPLE_TEXT, SHARED, book_from, run, sample_paragraphs, turns, worked_with, write
+from helpers import SAMPLE_TEXT, SHARED, book_from, mine_book, run, sample_paragraphs, turns, worked_with, write
 
 PLAIN = "\n".join(text for _, text, _ in sample_paragraphs())
 SECOND = "سقى الله أياما لنا في ظلاله ... وجاد ثراه كل أوطف مدرار"
@@ -48,7 +47,7 @@ def test_one_word_does_not_make_a_section_the_editors(title):
         plain_book(PLAIN.replace("وقال آخر", f"{title}\nوقال آخر", 1)),
         book_from(SAMPLE_TEXT.replace("### || وقال آخر", f"### | {title}\n### || وقال آخر", 1)),
     ):
-        assert editors_text(book) == "" and len(work_through(book).records) == len(work_through(CLEAN).records)
+        assert editors_text(book) == "" and len(mine_book(book).records) == len(mine_book(CLEAN).records)
 
 
 @pytest.mark.parametrize("title", ["", "تقديم\n", "مقدمة المحقق\n"])
@@ -96,7 +95,7 @@ def test_a_bound_that_names_no_one_line(facts, cause):
 def test_the_accounts_add_up_and_are_shown(tmp_path):
     note = "(1) في الأصل: الربيع، وهو تحريف."
     text = f"{PREFACE}بسم الله الرحمن الرحيم\n{PLAIN}\n_____\n{note}".replace("الربع:", "الربع (1):")
-    worked = work_through(plain_book(text))
+    worked = mine_book(plain_book(text))
     counts = account(worked.repaired.book, worked.layout, worked.records)
     assert sum(counts.values()) == len(text) and counts["footnote"] == len(note + "(1)")
     assert counts["editor"] == len(PREFACE.strip()) and counts["used"] > 0.9 * len(PLAIN) > 10 * counts["unused"] > 0
@@ -263,7 +262,7 @@ def test_notes_whose_verses_are_not_printed_explain_no_citation():
         "{} - الغريب الطلل شخص الدار والدمن جمع دمنة قال الشاعر\n({})\n"
         "المعنى يقول وقفت على ربع الممدوح فلم يبق منه شيء من نؤي ولا أحجار ولا رسم\n"
     )
-    worked = work_through(plain_book("".join(note.format(number, BAYT) for number in range(1, 9))))
+    worked = mine_book(plain_book("".join(note.format(number, BAYT) for number in range(1, 9))))
     assert [verse.role for verse in worked.layout.verses.values()] == ["cited"] * 8
     assert {turns(record)[1] for record in worked.records if record["task"] == "qa"} == {
         "الطلل شخص الدار.",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import baligh_hamasa
 from baligh.release import manifest
-from baligh.review.index import Index
+from baligh.review.desk import Desk, Sent
 from helpers import READING, ROOT, SAMPLE_TEXT, write
 from servers.reader import Reader
 
@@ -25,10 +25,12 @@ def write_specimen(books: Path, folder: Path) -> None:
     with Reader() as server:
         model = {"model": "openai:specimen", "base_url": server.url, "cache_dir": folder / "cache", "yes": True}
         baligh_hamasa.poems(out, out=out, min_meter_rows=1, licence="cc0-1.0", credit="A model", **model)
-    index = Index(out)
+    desk = Desk(out, "a test")
     for number, verdict, is_audit in ((0, "reject", False), (20, "reject", True), (30, "accept", True)):
-        record = index.select({"offset": str(number)})["records"][0]
-        index.decide(record["number"], record["key"], verdict, "a test", is_audit)
+        record = desk.records({"book": "read"})["items"][number]
+        desk.decide(Sent(record["id"], record["key"], verdict, is_audit))
+    record = desk.records({"book": "read", "task": "gloss"})["items"][-1]
+    desk.decide(Sent(record["id"], record["key"], "mend", question=f"هل تفسر لي «{record['meta']['term']}»؟"))
     baligh_hamasa.build(copy, out=out)
     for lock in folder.glob("**/*.lock"):
         lock.unlink()

@@ -53,8 +53,8 @@ def account(book: Book, layout: Layout, records: Iterable[Record]) -> dict[str, 
     Readers set aside all the words that they leave out, so what is in no other account has none: it is tags and spaces.
     """
     is_used = np.zeros(len(book.text), bool)
-    for meta in (record["meta"] for record in records):
-        for start, end in (*meta["spans"], meta["context_span"] or (0, 0)):
+    for meta in (record.meta for record in records):
+        for start, end in (*meta.spans, meta.context_span or (0, 0)):
             is_used[start:end] = True
     aside: Counter[str] = Counter()
     for kind, _, text in book.asides:

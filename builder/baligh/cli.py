@@ -83,7 +83,7 @@ def build(
     hold_out: Annotated[list[str] | None, Option(help="Put the whole of this book in the test split.")] = None,
     no_hold_out: Annotated[list[str] | None, Option(help="Give a held-out book its usual splits again.")] = None,
     repack: Annotated[bool, Option("--repack", help="Apply the review's decisions; no book need be named.")] = False,
-    workers: Annotated[int | None, Option(min=1, help="Books worked on at once. Default: one a core.")] = None,
+    workers: Annotated[int | None, Option(min=1, help="Books mined on at once. Default: one a core.")] = None,
     dask: Annotated[str | None, Option(help="A Dask scheduler's address; its workers must see the same files.")] = None,
     model: Model = None,
     base_url: BaseUrl = None,
@@ -220,17 +220,22 @@ def inspect(
     books_dir: BooksDir = None,
     cache_dir: CacheDir = None,
     entries: Annotated[int, Option(min=0, help="How many entries to list.")] = 10,
+    line: Annotated[int | None, Option(min=1, help="Say what the rules made of this line of the file.")] = None,
 ) -> None:
     """Show what Balīgh understands of a book, and write nothing."""
     from baligh import reports
-    from baligh.bookwork import work_through
+    from baligh.book_mining import mine_book
+    from baligh.explaining import explain
     from baligh.sources.config import resolve
-    from baligh.sources.files import cache_folder, fetch
+    from baligh.sources.files import cache_folder, fetch, with_folders
     from baligh.sources.read import read_book
 
-    config = resolve(book)
+    config = with_folders(resolve(book), books_dir, cache_folder(cache_dir))
     path = fetch(config, books_dir, cache_folder(cache_dir))[0] if config.source.file else None
-    reports.inspection(work_through(read_book(config, path)), entries)
+    if line is None:
+        reports.inspection(mine_book(read_book(config, path)), entries)
+    else:
+        reports.explanation(explain(read_book(config, path), line))
 
 
 def main() -> None:

@@ -11,9 +11,9 @@ from baligh.executors import executor_for
 from baligh.planning import BOOK_FAULTS, Job, Plan, Wishes, plan
 from baligh.progress import bar
 from baligh.release import decisions, folder, likeness, manifest
-from baligh.release.manifest import Manifest
+from baligh.release.facts import Manifest
 from baligh.sources.config import BookConfig, catalogue, resolve
-from baligh.sources.files import fetch
+from baligh.sources.files import fetch, with_folders
 
 if TYPE_CHECKING:
     from baligh.assist.reading import Reading
@@ -28,7 +28,7 @@ _SMALL_BOOK = 150_000  # bytes; below this, starting a process costs more than i
 @dataclass
 class Build:
     path: Path
-    manifest: Manifest = field(default_factory=dict)  # empty after a dry run
+    manifest: Manifest | None = None  # None after a dry run
     built: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     spared: list[str] = field(default_factory=list)  # not rebuilt, since that would lose a model's work
@@ -79,6 +79,7 @@ def _jobs(
         try:
             path, sha256 = fetch(config, books_dir, cache_dir) if config.source.file else (None, None)
             reading = _reading(config.slug, sha256, wishes)
+            config = with_folders(config, books_dir, cache_dir)
             jobs[config.slug] = Job(config, likeness.origin(config, kind), path, sha256, reading)
         except BalighError as error:
             build.failed[config.slug] = str(error)
@@ -107,7 +108,7 @@ def _consult(
 
     from baligh.assist.reading import dumps, loads
     from baligh.assist.stages import consult
-    from baligh.bookwork import read_and_lay_out
+    from baligh.book_mining import read_and_lay_out
     from baligh.models import session
 
     books = _gather(
@@ -187,8 +188,8 @@ def _rebuild(
 ) -> None:
     jobs = sorted(todo.jobs.items(), key=lambda item: -item[1].size)
     futures = {executor.submit(_build_book, staged, job, limit): slug for slug, job in jobs}
-    from baligh.release.assemble import Parts, assemble  # imported while the workers start
-    from baligh.release.packing import unstage
+    from baligh.assembly.assemble import Parts, assemble  # imported while the workers start
+    from baligh.assembly.packing import unstage
 
     fresh = _gather("Mining", futures, build)
     for slug in todo.jobs.keys() - fresh.keys():
@@ -204,10 +205,6 @@ def _rebuild(
 
 
 def _build_book(staged: Path, job: Job, limit: int | None) -> Any:
-    from baligh.assist.reading import loads
     from baligh.book_output import build_book
 
-    reading = loads(job.reading, f"The reading of {job.config.slug}") if job.reading else None
-    if reading:
-        reading.check_source(job.sha256)
-    return build_book(staged, job.config, job.path, reading, limit)
+    return build_book(staged, job.config, job.path, job.sha256, job.reading, limit)

@@ -11,7 +11,7 @@ from baligh import resources
 from baligh.errors import BalighError
 from baligh.release import likeness, manifest
 from baligh.release.book_files import READING, BookFiles
-from baligh.release.manifest import Manifest
+from baligh.release.facts import Manifest
 from baligh.sources.config import BookConfig
 
 BOOK_FAULTS = (LookupError, ValueError, RecursionError, MemoryError)  # Balīgh's own, on one book

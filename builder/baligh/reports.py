@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.table import Table
@@ -15,12 +15,15 @@ from rich.table import Table
 from baligh import terminal
 from baligh.checks.tally import CHECKS, POEM_CHECKS, Validation, cell
 from baligh.release import manifest
+from baligh.release.manifest import taken_for
 
 if TYPE_CHECKING:
-    from baligh.bookwork import Worked
+    from baligh.book_mining import MinedBook
+    from baligh.explaining import Explanation
+    from baligh.hub.changes import Plan
     from baligh.models.costs import Estimate
     from baligh.pipeline import Build
-    from baligh.release.changes import Plan
+    from baligh.release.facts import PoemFacts
 
 
 _ACCOUNTS = {"used": "Used", "unused": "Unused", "editor": "Editor's", "footnote": "Footnotes", "markup": "Markup"}
@@ -57,11 +60,11 @@ def estimate(stages: Estimate) -> None:
     say(f"{requests:,} requests to send, for about ${dollars:.2f}.")
 
 
-def _shares(counts: dict[str, int] | None) -> list[str]:
+def _shares(counts: Mapping[str, int] | None) -> list[str]:
     return [f"{counts[kind] / max(sum(counts.values()), 1):.1%}" if counts else "" for kind in _ACCOUNTS]
 
 
-def _poems(facts: dict[str, Any]) -> None:
+def _poems(facts: PoemFacts) -> None:
     left = [rows for _, rows in facts["lineage"]]
     steps = zip(facts["lineage"], [left[0], *left], strict=False)
     table(("Poems", "Rows", "Dropped"), [(step, rows, before - rows) for (step, rows), before in steps])
@@ -100,7 +103,7 @@ def build(result: Build) -> None:
     if listed["poems"]:
         _poems(listed["poems"])
     for slug in (slug for slug in books if not by_book[slug]):
-        say(f"{slug} gave no records: it does not read as a book that explains verse or words.")
+        say(f"{slug} gave no records. {taken_for(books[slug]['profile'])}")
     for slug in result.spared:
         say(f"{slug} is kept as it is, with the work of {books[slug]['model']}. --rules-only rebuilds it without that.")
     if held := [slug for slug in books if books[slug].get("hold_out")]:
@@ -153,10 +156,16 @@ def plan(changes: Plan) -> None:
     say(f"{len(changes.send):,} files to send ({changes.bytes:,} bytes), {len(changes.delete):,} to delete.")
 
 
-def inspection(worked: Worked, entries: int) -> None:
+def explanation(found: Explanation) -> None:
+    say(found.text)
+    table(("Rule", "Confidence", "Outcome", "Answer"), found.proposals)
+    say(found.summary)
+
+
+def inspection(mined: MinedBook, entries: int) -> None:
     from baligh.account import account, excluded
 
-    book, layout = worked.repaired.book, worked.layout
+    book, layout = mined.repaired.book, mined.layout
     roles, verses = Counter(verse.role for verse in layout.verses.values()), layout.verses
     facts = {
         "title": book.config.title or "not stated",
@@ -171,11 +180,11 @@ def inspection(worked: Worked, entries: int) -> None:
         "entries left out as the editor's": sum(entry.is_editorial for entry in layout.entries),
         "base verses": roles["base"],
         "cited verses": roles["cited"],
-        "repairs": len(worked.repaired.log),
-        **{f"{task} records": count for task, count in sorted(Counter(r["task"] for r in worked.records).items())},
+        "repairs": len(mined.repaired.log),
+        **{f"{task} records": count for task, count in sorted(Counter(r.task for r in mined.records).items())},
     }
     table((book.config.slug, ""), facts.items())
-    counts = account(book, layout, worked.records)
+    counts = account(book, layout, mined.records)
     table(("The file", "Characters", "Share"), zip(_ACCOUNTS.values(), counts.values(), _shares(counts), strict=True))
     table(
         ("Left out as", "Lines", "Characters", "Opens with"),
@@ -195,5 +204,5 @@ def inspection(worked: Worked, entries: int) -> None:
             (entry.id, book.place(start).source_line, len(base), meter, book.slice(start, min(end, start + 70)))
         )
     table(("Entry", "Line", "Base verses", "Meter", "Opens with"), rows)
-    if not worked.records:
-        say("No records: it does not read as a book that explains verse or words.")
+    if not mined.records:
+        say(f"No records. {taken_for(vars(layout.profile))}")

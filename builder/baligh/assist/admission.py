@@ -13,12 +13,13 @@ from baligh.arabic.letters import cuts_word
 from baligh.arabic.rewrites import rewrite_objection
 from baligh.assist.positions import Letters, Position
 from baligh.assist.reading import Dialogue, GlossTask, Mend, Outline, Passage, ReadClaim, Rewrite
+from baligh.claims.aspects import KINDS
 from baligh.claims.bounds import stops_short, unclosed, with_marks
-from baligh.claims.claim import KINDS, Claim, Refused, Voice, Written, claim_id
-from baligh.claims.commentary import Commentary
+from baligh.claims.claim import About, Claim, Commentary, Refused, Voice, Written, claim_id
 from baligh.claims.context import states_meaning
+from baligh.claims.excerpt import Excerpt
+from baligh.claims.judged import JUDGED
 from baligh.claims.question import contains_words, question_objection
-from baligh.claims.scene import Scene
 from baligh.claims.stance import is_plainly_rejected
 from baligh.repair.edits import Edit, Repaired
 from baligh.repair.guard import differences, drops_vowels
@@ -57,15 +58,15 @@ def admitted_edit(item: Mend, source: Letters, lexicon: Lexicon) -> Edit:
 class Gate:
     """Each public method gives what an item stands for, or raises `Refused`."""
 
-    def __init__(self, source: Letters, repaired: Repaired, scenes: Collection[Scene]) -> None:
+    def __init__(self, source: Letters, repaired: Repaired, excerpts: Collection[Excerpt]) -> None:
         self.book, self._source, self._moved = repaired.book, source, repaired.moved
-        self._scenes, self._scene_starts = list(scenes), [scene.span.start for scene in scenes]
+        self._excerpts, self._excerpt_starts = list(excerpts), [excerpt.span.start for excerpt in excerpts]
         self._line_starts = [line.start for line in self.book.lines]
         self._verses: dict[Position, int] = {}
 
-    def scene_at(self, offset: int) -> Scene | None:
-        at = bisect_right(self._scene_starts, offset) - 1
-        return self._scenes[at] if at >= 0 and offset < self._scenes[at].span.end else None
+    def excerpt_at(self, offset: int) -> Excerpt | None:
+        at = bisect_right(self._excerpt_starts, offset) - 1
+        return self._excerpts[at] if at >= 0 and offset < self._excerpts[at].span.end else None
 
     def about(self, position: Position) -> Span:
         return Span(*map(self._moved, self._source.about(position)))
@@ -78,125 +79,145 @@ class Gate:
         start, end = self._moved(start), self._moved(end)
         return Span(start, end - (self.book.letters[end - 1] == " "))  # a repair may have parted it from the next word
 
-    def _words(self, position: Position, scene: Scene, inside: Span | None) -> Span:
+    def _words(self, position: Position, excerpt: Excerpt, inside: Span | None) -> Span:
         span = self._letters(position, inside)
-        if not scene.span.start <= span.start < span.end <= scene.span.end:
+        if not excerpt.span.start <= span.start < span.end <= excerpt.span.end:
             raise Refused("outside_entry")
-        if cuts_word(scene.text, *span):
+        if cuts_word(excerpt.text, *span):
             raise Refused("mid_word")
         return span
 
-    def _whole_verses(self, scene: Scene, span: Span) -> Span:
+    def _whole_verses(self, excerpt: Excerpt, span: Span) -> Span:
         first, last = self._line_at(span.start), self._line_at(span.end - 1)
-        opening, closing = scene.verses.get(first), scene.verses.get(last)
+        opening, closing = excerpt.verses.get(first), excerpt.verses.get(last)
         if (opening and span.start > opening.span.start) or (closing and span.end < closing.span.end):
             raise Refused("cuts_a_verse")
         lines = self.book.lines
         return Span(lines[first].start if opening else span.start, lines[last].end if closing else span.end)
 
-    def _answer(self, position: Position, longest: int) -> tuple[Scene, Span]:
+    def _answer(self, position: Position, longest: int) -> tuple[Excerpt, Span]:
         span = self._letters(position)
-        scene = self.scene_at(span.start)
-        if scene is None or span.end > scene.span.end:
+        excerpt = self.excerpt_at(span.start)
+        if excerpt is None or span.end > excerpt.span.end:
             raise Refused("outside_entry")
-        if cuts_word(scene.text, *span):
+        if cuts_word(excerpt.text, *span):
             raise Refused("mid_word")
-        span = with_marks(scene.text, self._whole_verses(scene, span), closes=True)
+        span = with_marks(excerpt.text, self._whole_verses(excerpt, span), closes=True)
         if span.end - span.start > longest:
             raise Refused("too_long")
-        if unclosed(scene.text[slice(*span)]):
+        if unclosed(excerpt.text[slice(*span)]):
             raise Refused("unclosed_quotation")
-        if stops_short(scene, span):
+        if stops_short(excerpt, span):
             raise Refused("cut_short")
-        return scene, span
+        return excerpt, span
 
-    def _verse_lines(self, positions: Sequence[Position], scene: Scene) -> tuple[int, ...]:
+    def _verse_lines(self, positions: Sequence[Position], excerpt: Excerpt) -> tuple[int, ...]:
         for position in positions:
             if position not in self._verses:
                 self._verses[position] = self._line_at(self._letters(position).start)
-        return self._run([self._verses[position] for position in positions], scene)
+        return self._run([self._verses[position] for position in positions], excerpt)
 
     @staticmethod
-    def _run(lines: Sequence[int], scene: Scene) -> tuple[int, ...]:
+    def _run(lines: Sequence[int], excerpt: Excerpt) -> tuple[int, ...]:
         run = tuple(range(min(lines), max(lines) + 1)) if lines else ()
-        if not all(line in scene.verses for line in run):
-            is_near = all(scene.entry.first_line <= line < scene.entry.end_line for line in run)
+        if not all(line in excerpt.verses for line in run):
+            is_near = all(excerpt.entry.first_line <= line < excerpt.entry.end_line for line in run)
             raise Refused("no_verse" if is_near else "outside_entry")
         if len(run) > _MOST_VERSES:
             raise Refused("too_long")
         return run
 
     def _check_question(
-        self, question: str, scene: Scene, answer: Span, given: Sequence[Span], is_inverted: bool = False
+        self, question: str, excerpt: Excerpt, answer: Span, given: Sequence[Span], is_inverted: bool = False
     ) -> None:
-        known = " ".join([scene.text[start:end] for start, end in given])
-        if reason := question_objection(question, scene.text[slice(*answer)], known, is_inverted):
+        known = " ".join([excerpt.text[start:end] for start, end in given])
+        if reason := question_objection(question, excerpt.text[slice(*answer)], known, is_inverted):
             raise Refused(reason)
 
-    def _check_asks(self, question: str, scene: Scene, claim: Claim, verses: Sequence[int]) -> None:
-        given = [*(scene.verses[line].span for line in verses), *filter(None, [claim.term])]
-        self._check_question(question, scene, claim.definition or claim.statement, given)
+    def _check_asks(self, question: str, excerpt: Excerpt, claim: Claim, verses: Sequence[int]) -> None:
+        given = [*(excerpt.verses[line].span for line in verses), *filter(None, [claim.term])]
+        self._check_question(question, excerpt, claim.definition or claim.statement, given)
 
     def claim(self, item: ReadClaim, miner: str) -> Claim:
-        scene, statement = self._answer(item.at, _LONGEST_CLAIM)
+        excerpt, statement = self._answer(item.at, _LONGEST_CLAIM)
         printed = self._source.locate(item.at)
         term, meaning, cue, name = (
-            at and with_marks(scene.text, self._words(at, scene, printed if at[:2] >= item.at[:2] else None))
+            at and with_marks(excerpt.text, self._words(at, excerpt, printed if at[:2] >= item.at[:2] else None))
             for at in (item.term, item.definition, item.cue, item.speaker)
         )
-        claim = Claim(item.aspect, statement, self._verse_lines(item.verses, scene), term, miner=miner)
-        if term and meaning:
-            claim.definition, claim.paraphrase = (meaning, None) if KINDS[item.aspect] == "gloss" else (None, meaning)
-        claim.voice = cue and Voice(cue, name)
-        if is_plainly_rejected(scene, claim.definition or statement):
+        verses, is_gloss, meaning = (
+            self._verse_lines(item.verses, excerpt),
+            KINDS[item.aspect] == "gloss",
+            term and meaning,
+        )
+        if is_plainly_rejected(excerpt, meaning if is_gloss and meaning else statement):
             raise Refused("rejected_by_author")
         if item.question is None or item.persona is None:
             raise Refused("not_confirmed")
-        self._check_asks(item.question, scene, claim, claim.verses)
-        claim.written, claim.id = Written(item.question, item.persona), claim_id(self.book, claim)
-        return claim
+        claim = Claim(
+            item.aspect,
+            statement,
+            verses,
+            term,
+            definition=meaning if is_gloss else None,
+            paraphrase=None if is_gloss else meaning,
+            in_verse=self._in_verse(excerpt, term, verses) if "gloss_context" in item.glosses else None,
+            voice=cue and Voice(cue, name),
+            miner=miner,
+            rule=item.rule,
+            subject=None if verses else excerpt.subjects.of_claim(term, statement, excerpt.span.start),
+            written=Written(item.question, item.persona),
+        )
+        self._check_asks(item.question, excerpt, claim, verses)
+        return claim._replace(id=claim_id(self.book, claim))
+
+    @staticmethod
+    def _in_verse(excerpt: Excerpt, term: Span | None, verses: Sequence[int]) -> Span | None:
+        words = excerpt.words(*term) if term else []
+        anchor = excerpt.anchor(words, verses)
+        return anchor.in_verse if anchor and anchor.words == len(words) <= _LONGEST_PHRASE else None
 
     def gloss(self, claim: Claim, task: GlossTask) -> bool:
-        """Whether the claim has what this task needs. For `gloss_context`, it notes the word's place in the verse."""
-        scene, meaning = self.scene_at(claim.statement.start), claim.definition or claim.paraphrase
-        if not (scene and claim.term and meaning):
+        """Whether the claim has what this task needs."""
+        excerpt, meaning = self.excerpt_at(claim.statement.start), claim.meaning
+        if not (excerpt and claim.term and meaning):
             return False
-        words, definition = scene.words(*claim.term), scene.text[slice(*meaning)]
-        if unclosed(definition) or "\n" in definition or self._line_at(meaning.start) in scene.verses:
+        definition = excerpt.text[slice(*meaning)]
+        if unclosed(definition) or "\n" in definition or self._line_at(meaning.start) in excerpt.verses:
             raise Refused("not_a_definition")
-        if self._line_at(claim.term.start) in scene.verses and task == "gloss_reverse":
+        if self._line_at(claim.term.start) in excerpt.verses and task == "gloss_reverse":
             return False  # its answer would be a piece of a verse
         if task != "gloss_context":
             is_reversible = claim.aspect == "word" and not claim.voice and len(definition) >= MIN_REVERSE
             return bool(claim.definition) and (task == "gloss" or is_reversible)
-        anchor = scene.anchor(words, claim.verses)
-        if not anchor or not anchor.words == len(words) <= _LONGEST_PHRASE:
-            return False
-        verse = scene.text[slice(*scene.verses[anchor.line].span)]
+        if not claim.in_verse:
+            return bool(claim.subject and claim.subject.quoted)
+        verse = excerpt.text[slice(*excerpt.verses[self._line_at(claim.in_verse.start)].span)]
         if states_meaning(verse, definition) or contains_words(verse, definition):
             raise Refused("context_states_meaning")
-        claim.in_verse = anchor.in_verse
         return True
 
-    def _prose(self, position: Position) -> tuple[Scene, Span]:
-        scene, span = self._answer(position, _LONGEST_PASSAGE)
+    def _prose(self, position: Position) -> tuple[Excerpt, Span]:
+        excerpt, span = self._answer(position, _LONGEST_PASSAGE)
         if self.book.has_gap(*span):
             raise Refused("editor_inside")
-        if len(scene.words(*span)) < _SHORTEST_PASSAGE:
+        if len(excerpt.words(*span)) < _SHORTEST_PASSAGE:
             raise Refused("cut_short")
-        return scene, span
+        return excerpt, span
 
     def passage(self, item: Passage, miner: str) -> Commentary | Inverted:
-        scene, span = self._prose(item.at)
-        verses = self._verse_lines(item.verses, scene)
-        if is_plainly_rejected(scene, span):
+        excerpt, span = self._prose(item.at)
+        verses = self._verse_lines(item.verses, excerpt)
+        if is_plainly_rejected(excerpt, span):
             raise Refused("rejected_by_author")
         if item.question is not None:
-            self._check_question(item.question, scene, span, [scene.verses[line].span for line in verses], True)
+            self._check_question(item.question, excerpt, span, [excerpt.verses[line].span for line in verses], True)
             return Inverted(span, verses, item.question, miner)
-        if not verses:
+        title = None if verses else excerpt.subjects.title_over(span.start, excerpt.span.start)
+        subject = title and excerpt.subjects.of_title(title)
+        if not (verses or subject):
             raise Refused("no_verse")
-        return Commentary(verses, span, miner)
+        return Commentary(verses, span, miner, item.rule, JUDGED, subject)
 
     def rewrite(self, item: Rewrite, miner: str) -> Rewritten:
         _, span = self._prose(item.at)
@@ -214,24 +235,24 @@ class Gate:
             if name not in claims:
                 break
             turns.append((question, claims[name]))
-        scene = self.scene_at(turns[0][1].statement.start) if len(turns) > 1 else None
-        if scene is None:
+        excerpt = self.excerpt_at(turns[0][1].statement.start) if len(turns) > 1 else None
+        if excerpt is None:
             raise Refused("needs_its_claims")
-        verses = self._run([line for _, claim in turns for line in claim.verses], scene)
-        said_by_then = scene.span.start
+        verses = self._run([line for _, claim in turns for line in claim.verses], excerpt)
+        said_by_then = excerpt.span.start
         for question, claim in turns:
-            if not said_by_then <= claim.statement.start < scene.span.end:
+            if not said_by_then <= claim.statement.start < excerpt.span.end:
                 raise Refused("turns_out_of_order")
             said_by_then = claim.statement.end
-            self._check_asks(question, scene, claim, verses)
+            self._check_asks(question, excerpt, claim, verses)
         if not verses:
             raise Refused("no_verse")
-        return Talk(verses, item.persona, turns)
+        return Talk(About(verses), item.persona, turns)
 
     @staticmethod
     def outline(item: Outline, claims: Mapping[str, Claim]) -> list[Claim]:
         standing = [claims[name] for name in item.claims if name in claims]
-        chosen = outlined(standing, standing[0].verses) if standing and item.claims[0] in claims else []
+        chosen = outlined(standing, standing[0].about) if standing and item.claims[0] in claims else []
         if not chosen:
             raise Refused("needs_its_claims")
         return chosen

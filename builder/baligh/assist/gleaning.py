@@ -11,9 +11,10 @@ from baligh.assist.proposing import PASSAGE, Page
 from baligh.assist.reading import RIGHT, Answer, Item, Lost, Outline, Passage, ReadClaim, ReadStretch
 from baligh.assist.shapes import Gleanings
 from baligh.assist.stretches import Stretch
-from baligh.claims.claim import KINDS, Claim
-from baligh.claims.mining import Mined
-from baligh.claims.scene import Scene
+from baligh.claims.aspects import KINDS
+from baligh.claims.claim import Claim, Mined
+from baligh.claims.excerpt import Excerpt
+from baligh.claims.repeats import repeats, shared
 from baligh.models.request import Request
 from baligh.sources.book import Span
 
@@ -29,30 +30,11 @@ def _found(stretch: ReadStretch) -> Iterator[Answer]:
     return (item for item in stretch.items if isinstance(item, Answer) and not item.veto and item.verdict in _SETTLED)
 
 
-def _shared(one: Span, other: Span) -> float:
-    """The share of the shorter that the longer holds."""
-    return (min(one.end, other.end) - max(one.start, other.start)) / min(one.end - one.start, other.end - other.start)
-
-
-def _repeats(new: Claim, old: Claim) -> bool:
-    ours, theirs = new.definition or new.paraphrase, old.definition or old.paraphrase
-    if new.term and ours and old.term and theirs:
-        return _shared(ours, theirs) > 0 and _shared(new.term, old.term) > 0
-    is_on_another_word = new.term and old.term and _shared(new.term, old.term) <= 0
-    size, other_size = (claim.statement.end - claim.statement.start for claim in (new, old))
-    is_same_cut = _shared(new.statement, old.statement) > 0.9 and 0.85 < size / other_size < 1 / 0.85
-    if ours or theirs:  # a gloss inside a longer note is a fact of its own
-        return is_same_cut and not is_on_another_word and {new.kind, old.kind} <= {"gloss", "meaning"}
-    return is_same_cut or (
-        new.kind == old.kind and not is_on_another_word and _shared(new.statement, old.statement) > 0.5
-    )
-
-
 @dataclass(frozen=True)
 class Gleaning:
     read: ReadStretch
     stretch: Stretch
-    scenes: Mapping[str, Scene]
+    excerpts: Mapping[str, Excerpt]
     gate: Gate
     pointer: Pointer
 
@@ -73,10 +55,8 @@ class Gleaning:
 
     @cached_property
     def _page(self) -> Page:
-        entries = dict.fromkeys(unit.entry for unit in self.stretch.own)
-        mined = {entry: Mined(self.scenes[entry], [], [], []) for entry in entries}
-        mined[next(iter(entries))].claims.extend(claim for _, claim in self._claims)
-        return Page(self.gate.book, self.stretch, mined)
+        found = {self.stretch.own[0].entry: Mined(tuple(claim for _, claim in self._claims))}
+        return Page(self.gate.book, self.stretch, self.excerpts, found)
 
     def request(self) -> Request[Gleanings]:
         page = self._page
@@ -89,9 +69,9 @@ class Gleaning:
         for item in items:
             claim = self._claim(item) if isinstance(item, ReadClaim) else None
             is_known = isinstance(item, Passage) and any(
-                _shared(self.gate.about(item.at), span) > 0.5 for span in self._passages
+                shared(self.gate.about(item.at), span) > 0.5 for span in self._passages
             )
-            if is_known or (claim and any(_repeats(claim, old) for old in known)):
+            if is_known or (claim and any(repeats(claim, old) for old in known)):
                 yield Lost(item.at, reason="repeats_a_fact")
             else:
                 known += [claim] if claim else []

@@ -12,8 +12,7 @@ from baligh.assist.proposing import who_wrote
 from baligh.assist.reading import RIGHT, GlossTask, Item, Passage, ReadClaim, ReadStretch, Rewrite
 from baligh.assist.replay import Standing
 from baligh.assist.shapes import Judgement
-from baligh.claims.claim import Claim
-from baligh.claims.commentary import Commentary
+from baligh.claims.claim import Claim, Commentary
 from baligh.models.request import Request
 from baligh.sources.book import Span
 from baligh.tasks.hiwar import Talk
@@ -42,7 +41,14 @@ class Mended(NamedTuple):
 
 def _verses(standing: Standing) -> tuple[int, ...]:
     made = standing.made
+    if isinstance(made, Talk):
+        return made.about.verses
     return () if isinstance(made, Rewritten) else made[0].verses if isinstance(made, list) else made.verses
+
+
+def _subject(made: Claim | Commentary) -> str:
+    """An āya or a proverb stands where its verses would."""
+    return f" V({made.subject.text})" if made.subject else ""
 
 
 @dataclass
@@ -68,9 +74,9 @@ class Docket:
         return "".join(f" {self._verse_names[line]}" for line in verses)
 
     def _answer(self, claim: Claim) -> str:
-        scene = self.gate.scene_at(claim.statement.start)
-        assert scene
-        return text_of(scene.book, statement(scene, claim))
+        excerpt = self.gate.excerpt_at(claim.statement.start)
+        assert excerpt
+        return text_of(excerpt.book, statement(excerpt, claim))
 
     def _named(self, claim: Claim) -> str:
         return f"[{self._numbers[claim.id]}]" if claim.id in self._numbers else self._answer(claim)
@@ -84,14 +90,14 @@ class Docket:
 
     def _claim(self, item: int, claim: Claim) -> None:
         assert claim.written
-        verses, book = self._shown(claim.verses), self.gate.book
+        verses, book = self._shown(claim.verses) + _subject(claim), self.gate.book
         self._rows += [f"{self._number(Key(item))}{verses} Q {claim.written.text}", f"A {self._answer(claim)}"]
         self._numbers[claim.id] = len(self.keys)
         if not (claim.voice and claim.voice.cue.start < claim.statement.start):  # or it is no plain slice
             self._slices.append((claim.statement, len(self.keys)))
-        if claim.gloss_tasks and claim.term and (meaning := claim.definition or claim.paraphrase):
+        if len(claim.uses) > 1 and claim.term and (meaning := claim.meaning):
             labels = _GLOSS_LABELS | _OF_A_PLURAL if claim.aspect == "plural" else _GLOSS_LABELS
-            tasks = [(task, label) for task, label in labels.items() if task in claim.gloss_tasks]
+            tasks = [(task, label) for task, label in labels.items() if claim.confidence(task)]
             numbers = " ".join(f"{self._number(Key(item, task))} {label}" for task, label in tasks)
             self._rows.append(f"{numbers}: {book.slice(*claim.term)} = {text_of(book, with_voice(claim, [meaning]))}")
 
@@ -99,7 +105,7 @@ class Docket:
         made, verses = standing.made, self._shown(_verses(standing))
         head = self._number(Key(standing.number)) + verses
         if isinstance(made, Commentary):
-            self._rows.append(f"{head} sharh {self._passage(made.span)}")
+            self._rows.append(f"{head}{_subject(made)} sharh {self._passage(made.span)}")
         elif isinstance(made, Inverted):
             self._rows += [f"{head} Q {made.question}", f"A {self._passage(made.span)}"]
         elif isinstance(made, Talk):
@@ -157,8 +163,8 @@ def due_at(record: Standing | Mended) -> tuple[int, int]:
 def awaits_verdict(stretch: ReadStretch, record: Standing | Mended) -> bool:
     item = stretch.items[record.number]
     if isinstance(item, ReadClaim) and isinstance(record, Standing) and isinstance(record.made, Claim):
-        tasks = record.made.gloss_tasks
-        return not item.verdict or any(task in tasks and not verdict for task, verdict in item.glosses.items())
+        claim = record.made
+        return not item.verdict or any(claim.confidence(task) and not verdict for task, verdict in item.glosses.items())
     return not item.verdict
 
 

@@ -1,7 +1,7 @@
 """A reader's reply, which speaks of one page's numbers, turned into items that speak of the source file."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from baligh.arabic.rewrites import MAX_SIMILARITY, similarity
 from baligh.arabic.words import FUNCTION_WORDS
 from baligh.assist import shapes
 from baligh.assist.positions import Letters, Position
-from baligh.assist.proposing import PASSAGE, SHARH, Page, shown_aspect
+from baligh.assist.proposing import PASSAGE, Page
 from baligh.assist.reading import (
     MENDED,
     UNANSWERED,
@@ -29,21 +29,19 @@ from baligh.assist.reading import (
     Rewrite,
     Role,
 )
+from baligh.assist.sentences import Sentence, with_cited_verses
 from baligh.assist.stretches import BASE_VERSE, CITED_VERSE, Unit
+from baligh.claims.aspects import ASPECTS, KINDS, SHARH
 from baligh.claims.bounds import without_announcement, without_connective
-from baligh.claims.claim import KINDS, Claim, Refused, claim_id
-from baligh.claims.commentary import Commentary
-from baligh.claims.scene import Scene
+from baligh.claims.claim import About, Claim, Commentary, Refused, claim_id
+from baligh.claims.excerpt import Excerpt
 from baligh.claims.stance import transmitter_at, voice_in
+from baligh.records import FAULTS
 from baligh.repair.spelling import respell
 from baligh.resources import settings
 from baligh.sources.book import Span
 from baligh.tasks.sharh_kamil import outlined
 
-FAULTS = (
-    "not_definition", "wrong_sense", "wrong_term", "wrong_verse", "not_verse", "wrong_kind", "runs_on", "cut_short",
-    "dangling", "wrong_speaker", "debris", "bad_question", "other",
-)  # fmt: skip
 _ALONE: dict[str, tuple[GlossTask, ...]] = {"yes": ("gloss",), "reverse": ("gloss", "gloss_reverse")}
 _EDGE_MARKS = " .،؛:؟!«»()[]{}\"'"
 _BARE_ANNOUNCEMENT = cue(r" (?:ثم |حيث |كما )?[وف]?(?:قال|قالت|يقول|أنشد|قوله):$")  # and he said:
@@ -59,12 +57,12 @@ def _user_turn(text: str) -> str:
     return " ".join(normalise(text, keep_tatweel=True).replace("?", "؟").split())
 
 
-def _less_and(scene: Scene, span: Span, term: Span | None = None) -> Span:
+def _less_and(excerpt: Excerpt, span: Span, term: Span | None = None) -> Span:
     """Without an opening "and", where that is surely no letter of the first word."""
-    first = scene.words(span.start, min(span.end, span.start + 12))[:1] or [" "]
+    first = excerpt.words(span.start, min(span.end, span.start + 12))[:1] or [" "]
     term_at = term.start - span.start if term else None
     is_joined = (term_at == 1 and first[0][0] in "وف") or (first[0][0] == "و" and first[0][1:] in FUNCTION_WORDS)
-    return Span(span.start + (is_joined and term_at != 0 and scene.text[span.start] == first[0][0]), span.end)
+    return Span(span.start + (is_joined and term_at != 0 and excerpt.text[span.start] == first[0][0]), span.end)
 
 
 @dataclass(frozen=True)
@@ -95,8 +93,8 @@ class Reply:
             raise Refused("wrong_line_numbers")
         return self._page.units[number - 1]
 
-    def _scene(self, unit: Unit) -> Scene:
-        return self._page.mined[unit.entry].scene
+    def _excerpt(self, unit: Unit) -> Excerpt:
+        return self._page.excerpts[unit.entry]
 
     def _run(self, numbers: list[int]) -> list[Unit]:
         first, last = self._unit(min(numbers, default=0)), self._unit(max(numbers, default=0))
@@ -111,27 +109,27 @@ class Reply:
             raise Refused("wrong_line_numbers")
         return tuple(unit.line for unit in units)
 
-    def _span(self, cut: shapes.Cut, verses: tuple[int, ...] = ()) -> tuple[Scene, Span]:
+    def _span(self, cut: shapes.Cut, verses: tuple[int, ...] = ()) -> tuple[Excerpt, Span]:
         """`verses` are those that the question shows, which its answer need not repeat."""
         units = self._run(cut.lines)
-        first, last, scene = units[0], units[-1], self._scene(units[0])
+        first, last, excerpt = units[0], units[-1], self._excerpt(units[0])
         opening = closing = Span(first.start, last.end)
         if WORD.search(cut.opens) and not first.is_verse:
-            opening = self._sought(cut.opens, Span(first.start, first.end), closing)
+            opening = self._sought(cut.opens, first.span, closing)
         if WORD.search(cut.ends) and not last.is_verse:
             rest = Span(opening.start, last.end)
             closing = self._sought(cut.ends, Span(max(last.start, opening.start), last.end), rest)
-        span = Span(without_connective(scene.text, opening.start, closing.end), closing.end)
-        if scene.text[span.end - 1] != ":" or last.mark:
-            return scene, span
+        span = Span(without_connective(excerpt.text, opening.start, closing.end), closing.end)
+        if excerpt.text[span.end - 1] != ":" or last.mark:
+            return excerpt, span
         # It announces a verse. Either that comes too, or the announcement goes.
-        sentence = scene.sentences[scene.index_at(last.start)]
-        if sentence.end > sentence.stop and last.line + 1 not in verses and not isinstance(cut, shapes.Retold):
-            return scene, Span(span.start, sentence.end)
-        bare_cue = _BARE_ANNOUNCEMENT.search(scene.text, *span)
+        with_verse = with_cited_verses(excerpt, Sentence(last.start, last.end, last.line))
+        if with_verse > last.end and last.line + 1 not in verses and not isinstance(cut, shapes.Retold):
+            return excerpt, Span(span.start, with_verse)
+        bare_cue = _BARE_ANNOUNCEMENT.search(excerpt.text, *span)
         is_whole = bare_cue or isinstance(cut, shapes.Retold) or last.line + 1 in verses
-        end = bare_cue.start() if bare_cue else span.end if is_whole else without_announcement(scene, *span)
-        return scene, Span(span.start, end)
+        end = bare_cue.start() if bare_cue else span.end if is_whole else without_announcement(excerpt, *span)
+        return excerpt, Span(span.start, end)
 
     def _sought(self, words: str, *places: Span) -> Span:
         tries = (self._find(words, place, loosely=loosely) for loosely in (False, True) for place in places)
@@ -139,40 +137,45 @@ class Reply:
             return found
         raise Refused("not_in_book")
 
-    def _term(self, words: str, scene: Scene, span: Span, verses: tuple[int, ...]) -> Span | None:
+    def _term(self, words: str, excerpt: Excerpt, span: Span, verses: tuple[int, ...]) -> Span | None:
         """In the answer, or else in its verses, or else as last mentioned."""
-        earlier = Span(max(scene.span.start, self._page.units[0].start), span.start)
-        places = [(span, False), *((Span(*self._book.lines[line][:2]), False) for line in verses), (earlier, True)]
+        earlier = Span(max(excerpt.span.start, self._page.units[0].start), span.start)
+        places = [(span, False), *((self._book.lines[line].span, False) for line in verses), (earlier, True)]
         tries = (self._find(words, *place, loosely=loosely) for loosely in (False, True) for place in places)
         found = next(filter(None, tries), None)
-        if found and scene.text.startswith(("وال", "فال"), found.start) and found.end - found.start > 4:
+        if found and excerpt.text.startswith(("وال", "فال"), found.start) and found.end - found.start > 4:
             return Span(found.start + 1, found.end)
         return found
 
     def _new_claim(self, said: shapes.Added) -> Claim:
-        scene, span = self._span(said, verses := self._verses(said.verses))
-        term, definition = self._term(said.term, scene, span, verses), None
+        excerpt, span = self._span(said, verses := self._verses(said.verses))
+        term, definition = self._term(said.term, excerpt, span, verses), None
         if said.definition and (KINDS[said.aspect] == "gloss" or said.aspect == "phrase"):
             if term is None:
                 raise Refused("not_in_book")
             after_term = Span(term.end if span.start < term.end < span.end else span.start, span.end)
             definition = self._sought(said.definition, after_term, span)
-        if said.aspect == "poet" and (lead := _BEFORE_A_POET.match(scene.text, *span)):
+        if said.aspect == "poet" and (lead := _BEFORE_A_POET.match(excerpt.text, *span)):
             span = Span(lead.end(), span.end)
-        span = _less_and(scene, span, term)
+        span = _less_and(excerpt, span, term)
         core = definition or span
-        named = self._find(said.speaker, Span(scene.span.start, core.start + len(said.speaker) + 1), last=True)
-        voice = voice_in(scene, named, is_sure=True) if named else voice_in(scene, Span(span.start, core.start + 40))
-        voice = None if said.aspect in ("poet", "parallel", "evidence") else voice or transmitter_at(scene, span.start)
+        named = self._find(said.speaker, Span(excerpt.span.start, core.start + len(said.speaker) + 1), last=True)
+        voice = (
+            voice_in(excerpt, named, is_sure=True) if named else voice_in(excerpt, Span(span.start, core.start + 40))
+        )
+        voice = (
+            None if said.aspect in ("poet", "parallel", "evidence") else voice or transmitter_at(excerpt, span.start)
+        )
         if said.aspect == "phrase":
             return Claim(said.aspect, span, verses, term, paraphrase=definition, voice=voice)
         return Claim(said.aspect, span, verses, term, definition, voice=voice)
 
     def _stored(self, proposal: Claim | Commentary, **more: Any) -> ReadClaim | Passage:
-        verses = tuple(self._at(Span(*self._book.lines[line][:2])) for line in proposal.verses)
+        verses = tuple(self._at(self._book.lines[line].span) for line in proposal.verses)
+        more["rule"] = proposal.rule
         if isinstance(proposal, Commentary):
             return Passage(self._at(proposal.span), verses=verses, **more)
-        spans = {"term": proposal.term, "definition": proposal.definition or proposal.paraphrase}
+        spans = {"term": proposal.term, "definition": proposal.meaning}
         if proposal.voice:
             spans |= {"cue": proposal.voice.cue, "speaker": proposal.voice.name}
         more |= {name: self._at(span) for name, span in spans.items() if span}
@@ -182,7 +185,10 @@ class Reply:
     def _asked(self, claim: Claim, said: shapes.Kept, by_rule: bool) -> Item:
         if said.persona not in settings("personas"):
             raise Refused("reply_malformed")
-        in_context = claim.verses and (claim.paraphrase or (claim.definition and claim.aspect == "word"))
+        is_shown = claim.verses or (
+            claim.term and self._page.excerpts[self._page.units[0].entry].subjects.aya(claim.term)
+        )
+        in_context = is_shown and (claim.paraphrase or (claim.definition and claim.aspect == "word"))
         tasks = [*["gloss_context"] * bool(in_context), *(_ALONE.get(said.alone, ()) if claim.definition else ())]
         turn = {"question": _user_turn(said.q), "persona": said.persona}
         item = self._stored(claim, by_rule=by_rule, glosses=dict.fromkeys(tasks), **turn)
@@ -195,15 +201,16 @@ class Reply:
         proposed = self._page.proposals[said.id - 1]
         verses = self._verses(said.verses) if "verses" in said.model_fields_set else proposed.verses
         if isinstance(proposed, Commentary):
-            proposal: Claim | Commentary = replace(proposed, verses=verses or proposed.verses)
+            proposal: Claim | Commentary = proposed._replace(verses=verses or proposed.verses)
             yield self._stored(proposal, by_rule=True)
         else:
-            is_changed = said.aspect in KINDS and said.aspect != shown_aspect(proposed.aspect)
-            proposal = claim = replace(proposed, verses=verses, aspect=said.aspect if is_changed else proposed.aspect)
-            if is_changed:
-                meaning = claim.definition or claim.paraphrase
-                claim.definition = meaning if claim.kind == "gloss" else None
-                claim.paraphrase = meaning if claim.aspect == "phrase" else None
+            proposal = claim = proposed._replace(verses=verses)
+            if said.aspect in KINDS and said.aspect != ASPECTS[proposed.aspect].read_as:
+                proposal = claim = claim._replace(
+                    aspect=said.aspect,
+                    definition=claim.meaning if KINDS[said.aspect] == "gloss" else None,
+                    paraphrase=claim.meaning if said.aspect == "phrase" else None,
+                )
             yield self._asked(claim, said, by_rule=proposal == proposed)
         if isinstance(proposed, Claim) and proposal != proposed:
             yield self._stored(proposed, by_rule=True, veto=MENDED)
@@ -218,10 +225,10 @@ class Reply:
             raise Refused("reply_malformed")
 
     def _authors_own(self, cut: shapes.Cut, verses: tuple[int, ...] = ()) -> Span:
-        scene, span = self._span(cut, verses)
-        if (voice := transmitter_at(scene, span.start)) and voice.cue.start < span.start:
+        excerpt, span = self._span(cut, verses)
+        if (voice := transmitter_at(excerpt, span.start)) and voice.cue.start < span.start:
             raise Refused("speaker_left_out")
-        return _less_and(scene, span)
+        return _less_and(excerpt, span)
 
     def fallen(self, findings: shapes.Findings) -> Iterator[Item]:
         why = {said.id: MENDED for said in findings.add} | {said.id: fault_of(said.kind) for said in findings.veto}
@@ -240,8 +247,8 @@ class Reply:
         yield Dialogue(self._at(claims[0].statement), persona=said.persona, turns=tuple(turns))
 
     def outlines(self, claims: list[Claim]) -> Iterator[Item]:
-        for verses in dict.fromkeys(claim.verses for claim in claims if claim.aspect == "meaning"):
-            if chosen := outlined(claims, verses):
+        for verses in dict.fromkeys(claim.verses for claim in claims if claim.aspect == "meaning" and claim.verses):
+            if chosen := outlined(claims, About(verses)):
                 yield Outline(self._at(chosen[0].statement), claims=tuple(claim_id(self._book, c) for c in chosen))
 
     def rewrites(self, said: shapes.Retold) -> Iterator[Item]:
@@ -262,7 +269,7 @@ class Reply:
     def edit(self, said: shapes.Slip) -> Iterator[Item]:
         unit = self._unit(said.line)
         start = self._book.plain.find(before := plain(said.before.strip()), unit.start, unit.end)
-        found = self._sought(said.before, Span(start, start + len(before)) if start >= 0 else Span(*unit[:2]))
+        found = self._sought(said.before, Span(start, start + len(before)) if start >= 0 else unit.span)
         span = self._sought(self._book.plain[slice(*found)], Span(found.start, unit.end))
         old, new = self._book.slice(*span).split(" "), normalise(said.after).strip(_EDGE_MARKS).split()
         head = Prefix.similarity(old, new)
@@ -282,9 +289,9 @@ class Reply:
     def roles(self, findings: shapes.Findings) -> Iterator[Item]:
         for number, unit in enumerate(self._page.units, 1):
             if unit.mark == CITED_VERSE and number in findings.base:
-                yield Role(self._at(Span(*unit[:2])), role="base")
+                yield Role(self._at(unit.span), role="base")
             elif unit.mark == BASE_VERSE and number in findings.cited:
-                yield Role(self._at(Span(*unit[:2])), role="cited")
+                yield Role(self._at(unit.span), role="cited")
 
     def each(self, place: Callable[[M], Iterator[Item]], proposals: list[M]) -> Iterator[Item]:
         for said in proposals:
@@ -297,7 +304,7 @@ class Reply:
     def _near(self, said: BaseModel) -> Position:
         numbers = [said.line] if isinstance(said, shapes.Slip) else said.lines if isinstance(said, shapes.Cut) else []
         named = [self._page.units[number - 1] for number in numbers if 1 <= number <= len(self._page.units)]
-        units = (Span(*unit[:2]) for unit in [*named, *self._page.stretch.own])
+        units = (unit.span for unit in [*named, *self._page.stretch.own])
         return self._at(next(span for span in units if self._book.letters[slice(*span)].strip()))
 
 

@@ -8,27 +8,14 @@ from functools import cached_property
 from baligh import prompts
 from baligh.assist.shapes import Findings
 from baligh.assist.stretches import Stretch, Unit
-from baligh.claims.claim import Claim
-from baligh.claims.commentary import Commentary
-from baligh.claims.mining import Mined
+from baligh.claims.aspects import ASPECTS, SHARH
+from baligh.claims.claim import Claim, Commentary, Mined
+from baligh.claims.excerpt import Excerpt
 from baligh.models.request import Request, Size
 from baligh.sources.book import Book, Span
 
-SHARH, PASSAGE = "sharh", "passage"
-# The rules tell apart more aspects than a reader needs to.
-_SHOWN_AS = {
-    **dict.fromkeys(("case", "slot", "pronoun", "particle", "syntax_option"), "syntax"),
-    **dict.fromkeys(("its_plural", "its_singular", "its_verb", "in_use"), "form"),
-    **dict.fromkeys(("remark", "option", "other_meaning"), "phrase"),
-    **dict.fromkeys(("aim", "simile"), "figure"),
-    "its_origin": "origin",
-    "phrase_parallel": "parallel",
-}
+PASSAGE = "passage"
 _GLIMPSE = 2  # words
-
-
-def shown_aspect(aspect: str) -> str:
-    return _SHOWN_AS.get(aspect, aspect)
 
 
 def span_of(proposal: Claim | Commentary) -> Span:
@@ -51,6 +38,7 @@ class Page:
 
     book: Book
     stretch: Stretch
+    excerpts: Mapping[str, Excerpt]
     mined: Mapping[str, Mined]  # by entry
 
     @cached_property
@@ -66,7 +54,8 @@ class Page:
         """Those that the reader can see whole, verses included."""
         found: list[Claim | Commentary] = []
         for entry in dict.fromkeys(unit.entry for unit in self.stretch.own):
-            found += [*self.mined[entry].commentaries, *self.mined[entry].claims]
+            mined = self.mined.get(entry, Mined())
+            found += [*mined.commentaries, *mined.claims]
         first, last = self.stretch.own[0].start, self.stretch.own[-1].end
         inside = [one for one in found if first <= span_of(one).start and span_of(one).end <= last]
         in_view = [one for one in inside if self._verse_numbers.keys() >= set(one.verses)]
@@ -91,12 +80,12 @@ class Page:
         where = self.extent(span_of(proposal)) + f" V{verses}" * bool(verses)
         if isinstance(proposal, Commentary):
             return f"{SHARH} {where}"
-        said, text = f"{shown_aspect(proposal.aspect)} {where}", self.book.bare
+        said, text = f"{ASPECTS[proposal.aspect].read_as} {where}", self.book.bare
         if proposal.aspect == "poet":
             return f"poet L{self._number_at(proposal.statement.start)} V{verses} {text[slice(*proposal.statement)]}"
         if proposal.voice:
             said += f" speaker({text[slice(*proposal.voice.cue)]})"
-        if proposal.term and (definition := proposal.definition or proposal.paraphrase):
+        if proposal.term and (definition := proposal.meaning):
             said += f" {text[slice(*proposal.term)]} = {text[slice(*definition)]}"
         return said
 

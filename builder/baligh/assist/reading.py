@@ -11,11 +11,11 @@ from pydantic import AfterValidator, ConfigDict, TypeAdapter, ValidationError
 
 from baligh.arabic.dialects import DIALECTS, MSA
 from baligh.assist.positions import Position
-from baligh.claims.claim import KINDS
+from baligh.claims.aspects import KINDS
 from baligh.errors import BalighError, file_errors
 from baligh.resources import settings
 
-FORMAT = 1
+FORMAT = 2  # format 1 had no `rule`, and is read as it is
 RIGHT = "right"
 MENDED, UNANSWERED = "mended", "unanswered"  # why a rule's proposal fell, if for none of the rubric's faults
 GlossTask = Literal["gloss_context", "gloss", "gloss_reverse"]
@@ -58,6 +58,7 @@ class Answer(Item):
     verses: tuple[At, ...] = ()
     question: str | None = None
     by_rule: bool = False  # a rule proposed it
+    rule: str | None = None  # which
     veto: str | None = None  # why the reader did not confirm the rule's proposal
 
 
@@ -209,8 +210,8 @@ def _parse(text: bytes) -> Any:
     name = row.pop("is", None) if isinstance(row, dict) else None
     if not isinstance(name, str) or name not in _LINES:
         raise ValueError(f"`is` should be one of {', '.join(_LINES)}")
-    if name == "reading" and row.get("format") != FORMAT:
-        raise ValueError(f"it has format {row.get('format')!r:.20}, and this Balīgh reads {FORMAT}, so try a newer one")
+    if name == "reading" and row.get("format") not in range(1, FORMAT + 1):
+        raise ValueError(f"it has format {row.get('format')!r:.20}, and this Balīgh reads up to {FORMAT}; upgrade it")
     if "items" in row:
         raise ValueError("each item has a line of its own")
     return _adapter(name).validate_python(row)

@@ -25,14 +25,14 @@ from baligh.assist.reading import (
     Role,
 )
 from baligh.assist.spans import Covered
-from baligh.claims.claim import Claim, Refusal, Refused
-from baligh.claims.commentary import Commentary
+from baligh.claims.claim import Claim, Commentary, Refusal, Refused, Use
+from baligh.claims.judged import JUDGED
 from baligh.repair.edits import Edit, Repaired
 from baligh.repair.lexicon import Lexicon
 from baligh.sources.book import Book, Span
 from baligh.tasks.sharh import Inverted
 from baligh.tasks.tahwil import Rewritten
-from baligh.tasks.views import Confirmed, Made
+from baligh.tasks.views import Made
 
 
 class Standing(NamedTuple):
@@ -74,7 +74,7 @@ class Sifting:
 
     def _refuse(self, refused: Refused, item: Item, task: str = "") -> None:
         span = self.gate.about(item.at)
-        if refused.reason == "words_gone" or self.gate.scene_at(span.start):  # --limit leaves the others out
+        if refused.reason == "words_gone" or self.gate.excerpt_at(span.start):  # --limit leaves the others out
             self.refusals.append(_refusal(refused, span, self.stretch, item, task))
 
     def _once(self, fact: object) -> None:
@@ -109,16 +109,17 @@ class Sifting:
             return (claims := gate.outline(item, self._claims)), claims[0].statement.start
         return None
 
-    def _admit(self, item: Item, made: Made) -> None:
+    def _admitted(self, item: Item, made: Made) -> Made:
         _check_verdict(item.verdict, self.before_judge)
         if isinstance(item, ReadClaim) and isinstance(made, Claim):
             self._once(made.id)
-            made.gloss_tasks = tuple(self._gloss_tasks(item, made))
-            self._claims[item.id] = made
+            uses = tuple([Use(task, JUDGED) for task in ("qa", *self._gloss_tasks(item, made))])
+            made = self._claims[item.id] = made._replace(uses=uses)
         elif isinstance(made, Commentary | Inverted):
             self._once((type(made), made.span))
         elif isinstance(made, Rewritten):
             self._once((made.dialect is None, made.span))
+        return made
 
     def standing(self, left_out: Collection[int] = ()) -> Iterator[Standing]:
         """Claims come before the records that are composed of them."""
@@ -126,8 +127,7 @@ class Sifting:
         for number, item in sorted(items, key=lambda pair: isinstance(pair[1], Dialogue | Outline)):
             try:
                 if found := self._guarded(item):
-                    self._admit(item, found[0])
-                    yield Standing(number, *found)
+                    yield Standing(number, self._admitted(item, found[0]), found[1])
             except Refused as refused:
                 self._refuse(refused, item)
 
@@ -188,16 +188,16 @@ class Replay:
     def covered(self, repaired: Repaired, usable: bool = False) -> Covered:
         return Covered(repaired.book, (Span(*map(repaired.moved, span)) for span in self.ranges(usable=usable)))
 
-    def confirmed(self, gate: Gate, repaired: Repaired) -> tuple[dict[str, Confirmed], list[Refusal]]:
+    def confirmed(self, gate: Gate, repaired: Repaired) -> tuple[dict[str, list[Made]], list[Refusal]]:
         """By entry."""
-        found: dict[str, Confirmed] = defaultdict(Confirmed)
+        found: dict[str, list[Made]] = defaultdict(list)
         refusals, read = [], self.covered(repaired, usable=True)
         for stretch, spans, overruled in zip(self.reading.stretches, self._ranges, self.overruled, strict=True):
             if stretch.failure and spans and not read.holds(span := Span(*map(repaired.moved, spans[0]))):
                 refusals.append(Refusal(stretch.failure, span, stretch.reader))
             sifting = Sifting(gate, stretch)
             for _, made, offset in sifting.standing(overruled):
-                if scene := gate.scene_at(offset):
-                    found[scene.entry.id].add(made)
+                if excerpt := gate.excerpt_at(offset):
+                    found[excerpt.entry.id].append(made)
             refusals += sifting.refusals
         return found, refusals

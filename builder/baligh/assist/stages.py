@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from baligh import prompts
@@ -17,15 +18,17 @@ from baligh.assist.replay import Replay, Sifting, Standing
 from baligh.assist.shapes import Findings, Gleanings, Judgement
 from baligh.assist.spans import Covered
 from baligh.assist.stretches import STRETCH, Choice, Stretch, halves, stretch_of, stretches, without
-from baligh.claims.mining import Mined, mine
-from baligh.claims.scene import Scene
+from baligh.claims.claim import Mined
+from baligh.claims.excerpt import Excerpt, excerpts_of
 from baligh.models.request import PROMPT_TOO_LONG, Ask, Unusable
 from baligh.repair.lexicon import Lexicon
 from baligh.repair.mend import mend
+from baligh.rules.mining import Policy, mine
 from baligh.sources.book import Book, Span
 from baligh.structure.layout import Layout, chosen_entries
 
 _SMALLEST_TO_SPLIT = 500  # characters; below this, the instructions are what does not fit
+_WORTH_A_LOOK = 0.5  # the confidence of a proposal that a reader is shown
 _TRUNCATED, _BLOCKED = Unusable("reply_truncated"), Unusable("reply_blocked")
 
 
@@ -49,19 +52,20 @@ class _Desk:
         self.open_requests = 0
         self.source, self.lexicon = Letters(self.book), Lexicon(self.book.bare)
         self.seen = mend(self.book, self.lexicon)
-        self.scenes = self._scenes(self.seen.book)
+        self.excerpts = self._excerpts(self.seen.book)
         self._pointer = Pointer(Letters(self.seen.book), self.source, self.seen.origin)
-        self._mined: dict[str, Mined] = {}
 
-    def _scenes(self, book: Book) -> dict[str, Scene]:
-        return {entry.id: Scene(book, self.layout, entry) for entry in chosen_entries(self.layout, self.limit)}
+    @cached_property
+    def _mined(self) -> dict[str, Mined]:
+        return mine(list(self.excerpts.values()), Policy(_WORTH_A_LOOK, _WORTH_A_LOOK))
+
+    def _excerpts(self, book: Book) -> dict[str, Excerpt]:
+        return {one.entry.id: one for one in excerpts_of(book, self.layout, chosen_entries(self.layout, self.limit))}
 
     async def read(self, stretch: Stretch) -> list[ReadStretch]:
-        for entry in {unit.entry for unit in stretch.own} - self._mined.keys():
-            self._mined[entry] = mine(self.scenes[entry])
         if not (ranges := self._pointer.edges(stretch.ranges)):
             return []
-        page, versions = Page(self.seen.book, stretch, self._mined), (prompts.version("read"),)
+        page, versions = Page(self.seen.book, stretch, self.excerpts, self._mined), (prompts.version("read"),)
         reply = await self.ask(request := page.request())
         if isinstance(reply, Findings):
             items = items_of(reply, page, self._pointer)
@@ -71,22 +75,22 @@ class _Desk:
             return []
         # A reply that is cut off may have a cause that no smaller stretch would cure, so that is tried only once.
         largest = {PROMPT_TOO_LONG: _SMALLEST_TO_SPLIT, _TRUNCATED: 0.75 * STRETCH}.get(reply, stretch.size)
-        if stretch.size > largest and (parts := halves(stretch, self.scenes)):
+        if stretch.size > largest and (parts := halves(stretch, self.excerpts)):
             return [done for part in await asyncio.gather(*map(self.read, parts)) for done in part]
         return [ReadStretch(ranges=ranges, reader=self.model, prompts=versions, failure=reply.reason)]
 
     async def glean(self, reading: Reading, chosen: Sequence[Stretch]) -> Reading:
         """Each read stretch among the chosen gets one second look."""
-        gate = Gate(self.source, self.seen, self.scenes.values())
+        gate = Gate(self.source, self.seen, self.excerpts.values())
         units = [unit for stretch in chosen for unit in stretch.own]
 
         async def gleaned(read: ReadStretch, overruled: set[int]) -> ReadStretch:
             if read.failure or overruled or is_gleaned(read):
                 return read
             text = Covered(gate.book, (Span(gate.about(a).start, gate.about(b).end) for a, b in read.ranges))
-            if not (own := [unit for unit in units if text.touches(Span(unit.start, unit.end))]):
+            if not (own := [unit for unit in units if text.touches(unit.span)]):
                 return read
-            gleaning = Gleaning(read, stretch_of(own, self.scenes), self.scenes, gate, self._pointer)
+            gleaning = Gleaning(read, stretch_of(own, self.excerpts), self.excerpts, gate, self._pointer)
             reply = await self.ask(gleaning.request())
             self.open_requests += reply is None
             return gleaning.taken_in(reply) if isinstance(reply, Gleanings) else read
@@ -116,7 +120,7 @@ class _Desk:
         replay = Replay(reading, self.book, self.source)
         edits = replay.edits(self.lexicon, before_judge=True)[0]
         repaired = mend(self.book, self.lexicon, edits.values()) if edits else self.seen
-        gate = Gate(self.source, repaired, (self._scenes(repaired.book) if edits else self.scenes).values())
+        gate = Gate(self.source, repaired, (self._excerpts(repaired.book) if edits else self.excerpts).values())
 
         async def judged(stretch: ReadStretch, overruled: set[int]) -> ReadStretch:
             records: list[Standing | Mended] = [*Sifting(gate, stretch, before_judge=True).standing(overruled)]
@@ -144,10 +148,10 @@ async def read_on(
 ) -> Progress:
     """Add to a reading. Nothing that it has is asked again, but for stretches whose reply could not be used."""
     desk = _Desk(ask, model, book, layout, limit)
-    parts = stretches(desk.scenes)
+    parts = stretches(desk.excerpts)
     chosen = [parts[number] for number in sorted(set(choice(len(parts))))] if choice else parts
     read = Replay(earlier, book, desk.source).covered(desk.seen, usable=True)
-    unread = [piece for stretch in chosen for piece in without(stretch, read.touches, desk.scenes)]
+    unread = [piece for stretch in chosen for piece in without(stretch, read.touches, desk.excerpts)]
     new = [done for part in await asyncio.gather(*map(desk.read, unread)) for done in part]
     reading = merge(earlier, Reading(earlier.source_sha256, tuple(new)))
     reading = await desk.glean(reading, chosen) if glean else reading

@@ -7,8 +7,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from baligh.arabic.dialects import DIALECTS
+from baligh.assist.sentences import sentences_of, verses_explained
 from baligh.choice import stable_hash
-from baligh.claims.scene import Scene
+from baligh.claims.excerpt import Excerpt
 from baligh.sources.book import Span
 from baligh.structure.verse import BASE
 
@@ -24,6 +25,10 @@ class Unit(NamedTuple):
     line: int
     entry: str
     mark: str  # nothing for prose
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
 
     @property
     def is_verse(self) -> bool:
@@ -60,40 +65,40 @@ class Stretch:
         return [DIALECTS[(first + at) % len(DIALECTS)] for at in range(count)]
 
 
-def _verse(scene: Scene, line: int) -> Unit:
-    mark = BASE_VERSE if scene.layout.verses[line].role == BASE else CITED_VERSE
-    return Unit(*scene.book.lines[line][:2], line, scene.entry.id, mark)
+def _verse(excerpt: Excerpt, line: int) -> Unit:
+    mark = BASE_VERSE if excerpt.layout.verses[line].role == BASE else CITED_VERSE
+    return Unit(*excerpt.book.lines[line][:2], line, excerpt.entry.id, mark)
 
 
-def _passages(scene: Scene) -> Iterator[list[Unit]]:
+def _passages(excerpt: Excerpt) -> Iterator[list[Unit]]:
     """Base verses with their heading and commentary, which a stretch keeps together if it can."""
-    entry, lines = scene.entry, scene.book.lines
-    units = [Unit(sentence.start, sentence.stop, sentence.line, entry.id, "") for sentence in scene.sentences]
+    entry, lines = excerpt.entry, excerpt.book.lines
+    units = [Unit(*sentence, entry.id, "") for sentence in sentences_of(excerpt)]
     if units:
-        units += [_verse(scene, line) for line in scene.verses]
+        units += [_verse(excerpt, line) for line in excerpt.verses]
         headings = (at for at in range(entry.first_line, entry.end_line) if lines[at].heading)
         units += [Unit(*lines[at][:2], at, entry.id, HEADING) for at in headings]
     passage: list[Unit] = []
     for unit in sorted(units):
         if unit.mark == BASE_VERSE and passage and passage[-1].mark not in (BASE_VERSE, HEADING):
-            held = [passage.pop()] if scene.text[passage[-1].end - 1] == ":" else []  # it brings in the verse
+            held = [passage.pop()] if excerpt.text[passage[-1].end - 1] == ":" else []  # it brings in the verse
             yield from filter(None, [passage])
             passage = held
         passage.append(unit)
     yield from filter(None, [passage])
 
 
-def stretch_of(units: Sequence[Unit], scenes: Mapping[str, Scene]) -> Stretch:
-    first, scene = units[0], scenes[units[0].entry]
+def stretch_of(units: Sequence[Unit], excerpts: Mapping[str, Excerpt]) -> Stretch:
+    first, excerpt = units[0], excerpts[units[0].entry]
     prose = next((unit for unit in units if not unit.mark and unit.entry == first.entry), None)
-    group = scene.sentences[scene.index_at(prose.start)].group if prose else ()
-    return Stretch(units, [_verse(scene, line) for line in group if line < first.line][-_MOST_CONTEXT:])
+    group = verses_explained(excerpt, prose.line) if prose else ()
+    return Stretch(units, [_verse(excerpt, line) for line in group if line < first.line][-_MOST_CONTEXT:])
 
 
-def stretches(scenes: Mapping[str, Scene]) -> list[Stretch]:
+def stretches(excerpts: Mapping[str, Excerpt]) -> list[Stretch]:
     packed: list[list[Unit]] = [[]]
     size = 0
-    for passage in (passage for scene in scenes.values() for passage in _passages(scene)):
+    for passage in (passage for excerpt in excerpts.values() for passage in _passages(excerpt)):
         if size + passage[-1].end - passage[0].start > STRETCH and size > STRETCH / 2:
             packed.append([])
             size = 0
@@ -104,24 +109,24 @@ def stretches(scenes: Mapping[str, Scene]) -> list[Stretch]:
                 size = 0
             packed[-1].append(unit)
             size += unit.end - unit.start
-    return [stretch_of(units, scenes) for units in packed if units]
+    return [stretch_of(units, excerpts) for units in packed if units]
 
 
-def without(stretch: Stretch, is_read: Callable[[Span], bool], scenes: Mapping[str, Scene]) -> Iterator[Stretch]:
+def without(stretch: Stretch, is_read: Callable[[Span], bool], excerpts: Mapping[str, Excerpt]) -> Iterator[Stretch]:
     """The pieces that are still to be read."""
-    for was_read, members in groupby(stretch.own, lambda unit: is_read(Span(unit.start, unit.end))):
+    for was_read, members in groupby(stretch.own, lambda unit: is_read(unit.span)):
         units = list(members)
         if not was_read and (len(units) == len(stretch.own) or not all(unit.mark for unit in units)):
-            yield stretch_of(units, scenes)
+            yield stretch_of(units, excerpts)
 
 
-def halves(stretch: Stretch, scenes: Mapping[str, Scene]) -> list[Stretch]:
+def halves(stretch: Stretch, excerpts: Mapping[str, Excerpt]) -> list[Stretch]:
     """Cut near the middle, before a base verse if one is there. Nothing if it is a single line."""
     units, middle = stretch.own, len(stretch.own) // 2
     openings = [at for at in range(1, len(units)) if units[at].mark in (BASE_VERSE, HEADING) and not units[at - 1].mark]
     near = [at for at in openings if abs(at - middle) <= len(units) / 4]
     cut = min(near, key=lambda at: abs(at - middle), default=middle)
-    return [stretch_of(part, scenes) for part in (units[:cut], units[cut:])] if cut else []
+    return [stretch_of(part, excerpts) for part in (units[:cut], units[cut:])] if cut else []
 
 
 Choice = Callable[[int], Iterable[int]]  # from how many stretches a book has, the numbers (from 0) of those to read

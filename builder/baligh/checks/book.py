@@ -11,14 +11,15 @@ from baligh.arabic.letters import cuts_word, plain_words
 from baligh.arabic.verse import SEPARATOR
 from baligh.checks import leaks
 from baligh.checks.apparatus import is_modern, markup_in, opens_as_editors
-from baligh.checks.rows import FORMAT_1_RECORDS, Row, rows_of
+from baligh.checks.ayat import ayat_match
+from baligh.checks.rows import Row, record_schemas, rows_of
 from baligh.checks.tally import CHECKS, Results, Tally, guarded, malformed, tally
 from baligh.checks.unrepaired import unrepaired_pieces
 from baligh.checks.wording import fidelity, gives_away, is_rebuilt, keeps_the_words
 from baligh.executors import without_cycle_collection
 from baligh.records import TASKS
 from baligh.release import schema
-from baligh.release.book_files import ENTRIES, REPAIRS, BookFiles
+from baligh.release.book_files import ENTRIES, MUSHAF, REPAIRS, BookFiles
 from baligh.release.shards import read_shard, shards_on_disk
 
 
@@ -32,7 +33,7 @@ class _Book:
         self.verses: list[tuple[str, str, str]] = []
         self.schemas = []
         self._is_format_1 = facts.get("format", 1) == 1  # the format in which the book was mined
-        known = [schema.RECORDS, *[FORMAT_1_RECORDS] * self._is_format_1]
+        known = record_schemas(facts.get("format", 1))
         for path in shards_on_disk(release, slug):
             table, is_index = read_shard(path), path.parent.name == "verses"
             self.schemas.append((path.name, table.schema in ([schema.VERSES] if is_index else known)))
@@ -119,6 +120,8 @@ class _Book:
                     and row.definition in entry
                     and row.contents[2].endswith(answer or ""),
                 )
+            elif row.source == "mined" and row.subject in ("aya", "headword"):
+                yield row.id, row.contents[2] in entry
             elif row.source == "mined":
                 verse = self._context(row)
                 yield row.id, verse and verse in entry and verse in row.contents[1] and row.contents[2] in entry
@@ -139,9 +142,9 @@ class _Book:
 
     def context_in_entry(self) -> Results:
         for row in self.rows:
-            if row.context_span or row.task == "gloss_context":
+            if row.context_span or (row.task == "gloss_context" and row.subject != "aya"):
                 verse = self._context(row)
-                is_verse = all(line in self._verse_lines for line in verse.split("\n"))
+                is_verse = row.subject == "proverb" or all(line in self._verse_lines for line in verse.split("\n"))
                 yield (
                     row.id,
                     row.context_span
@@ -195,10 +198,21 @@ class _Book:
             splits = {row.split, row.shard[1], self.entries.get(row.entry_id, {}).get("split")}
             yield row.id, len(splits) == 1 and (row.split == "test" or not self.facts.get("hold_out"))
 
+    def ayat_match(self) -> Results:
+        return ayat_match(self.rows, self.files.folder / MUSHAF)
+
     def marks(self) -> leaks.Marks:
         rows = self.rows
         exposed = [
-            leaks.Exposure(r.entry_id, r.shard[1], r.contents[1], r.contents[2::2], self._context(r)) for r in rows
+            leaks.Exposure(
+                r.entry_id,
+                r.shard[1],
+                r.contents[1],
+                r.contents[2::2],
+                self._context(r),
+                leaks.subject_key(r.subject, r.subject_ref),
+            )
+            for r in rows
         ]
         return leaks.marks(exposed, [(entry, text) for entry, text, role in self.verses if role == "base"])
 

@@ -1,4 +1,4 @@
-"""What must not stand in two splits: an entry, a base verse, a question or a long answer."""
+"""What must not stand in two splits: an entry, a base verse or other subject, a question or a long answer."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from baligh.arabic.letters import fingerprints
+from baligh.arabic.letters import fingerprints, skeleton
 from baligh.arabic.verse import SEPARATOR
 from baligh.records import SPLITS, Record
 
@@ -20,13 +20,25 @@ class Exposure(NamedTuple):
     split: str
     question: str
     answers: Sequence[str]
-    verses: str  # those that its question quotes
+    verses: str  # those that its question quotes, or its proverb
+    subject: str = ""
+
+
+def subject_key(subject: str | None, ref: str | None) -> str:
+    """What two books agree on. A proverb has another number in each, so its words stand for it, as a verse's do."""
+    return {"aya": f"aya {ref}", "headword": f"root {skeleton(ref)}"}.get(subject or "", "") if ref else ""
 
 
 def exposure(record: Record, text: str) -> Exposure:
-    meta, turns = record["meta"], [message["content"] for message in record["messages"]]
-    verses = text[slice(*meta["context_span"])] if meta["context_span"] else ""
-    return Exposure(meta["entry_id"], record["split"], turns[1], turns[2::2], verses)
+    verses = text[slice(*record.meta.context_span)] if record.meta.context_span else ""
+    return Exposure(
+        record.meta.entry_id,
+        record.split,
+        record.messages[1].content,
+        record.answers,
+        verses,
+        subject_key(record.meta.subject, record.meta.subject_ref),
+    )
 
 
 class Marks(NamedTuple):
@@ -52,7 +64,11 @@ def marks(records: Sequence[Exposure], base_verses: Iterable[tuple[str, str]]) -
     answers = iter(fingerprints([answer for record in records for answer in record.answers]))
     found: list[tuple[bytes, int]] = []
     for at, record in enumerate(records):
-        found += [(record.entry.encode(), at), (questions[at], at)]
+        found += [
+            (record.entry.encode(), at),
+            (questions[at], at),
+            *[(record.subject.encode(), at)] * bool(record.subject),
+        ]
         for _ in record.answers:
             # A book that copies another seldom copies a whole answer, so its two ends stand for it.
             if len(answer := next(answers)) >= LONG_ANSWER:

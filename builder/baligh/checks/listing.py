@@ -12,7 +12,7 @@ import yaml
 from baligh.checks.tally import Results
 from baligh.records import SPLITS
 from baligh.release import manifest
-from baligh.release.manifest import Manifest
+from baligh.release.facts import Manifest
 from baligh.release.shards import read_shard, shards_on_disk
 
 _COUNT_ROW = re.compile(r"^\| `(\w+)` \|.*\| ([\d,]+) \|$", re.MULTILINE)

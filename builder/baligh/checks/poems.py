@@ -1,7 +1,7 @@
 """Checks on the `poems` config, read from disk."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from baligh.release.manifest import POEMS
 from baligh.release.shards import shards_on_disk
 
 
-def _row_results(row: dict[str, Any], facts: dict[str, Any]) -> Iterator[tuple[str, object]]:
+def _row_results(row: dict[str, Any], facts: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
     verses, description, prompt = row["poem verses"], row["enhanced_description"], row["sft_prompt"]
     yield "poems_shape", all(verses) and len(verses) % 2 == 0 and 0 < len(verses) <= 2 * facts["max_bayts"]
     is_trimmed = TATWEEL not in row["sft_completion"] or all(verse == trim_tatweel(verse) for verse in verses)
@@ -36,7 +36,7 @@ def _row_results(row: dict[str, Any], facts: dict[str, Any]) -> Iterator[tuple[s
         yield "poems_tokens", 0 < row["sft_total_tokens"] <= facts["max_tokens"]
 
 
-def _results(release: Path, facts: dict[str, Any], books: Iterable[str]) -> dict[str, list[tuple[object, object]]]:
+def _results(release: Path, facts: Mapping[str, Any], books: Iterable[str]) -> dict[str, list[tuple[object, object]]]:
     results: dict[str, list[tuple[object, object]]] = defaultdict(list)
     meters: Counter[str] = Counter()
     poems: set[int] = set()
@@ -63,7 +63,7 @@ def _results(release: Path, facts: dict[str, Any], books: Iterable[str]) -> dict
     return results
 
 
-def check_poems(release: Path, facts: dict[str, Any], books: Iterable[str]) -> dict[str, Tally]:
+def check_poems(release: Path, facts: Mapping[str, Any], books: Iterable[str]) -> dict[str, Tally]:
     try:
         results = _results(release, facts, books)
     except malformed() as error:

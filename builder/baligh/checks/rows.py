@@ -15,8 +15,14 @@ _FORMAT_1_KEYS = frozenset(
     similarity_to_target self_contained fidelity missing_words term definition fact_kind said_by volume page source_line
     spans context_span template verdicts""".split()  # noqa: SIM905
 )
-_FORMAT_1_META = pa.struct([field for field in schema.META if field.name in _FORMAT_1_KEYS])
-FORMAT_1_RECORDS = pa.schema(f.with_type(_FORMAT_1_META) if f.name == "meta" else f for f in schema.RECORDS)
+_EARLIER_KEYS = {1: _FORMAT_1_KEYS, 2: _FORMAT_1_KEYS | {"claims"}}
+
+
+def record_schemas(mined_in: int) -> list[pa.Schema]:
+    """Those that a book may have: its own format's, or a later one's to which it was carried."""
+    earlier = (keys for number, keys in _EARLIER_KEYS.items() if number >= mined_in)
+    metas = [pa.struct([field for field in schema.META if field.name in keys]) for keys in earlier]
+    return [schema.RECORDS.set(len(schema.RECORDS) - 1, pa.field("meta", meta)) for meta in (schema.META, *metas)]
 
 
 class Row(NamedTuple):
@@ -38,6 +44,9 @@ class Row(NamedTuple):
     source_line: int
     volume: int | None
     page: int | None
+    template: str | None
+    subject: str | None
+    subject_ref: str | None
 
 
 _META = Row._fields[Row._fields.index("entry_id") :]
@@ -55,5 +64,5 @@ def rows_of(table: pa.Table, path: Path) -> Iterator[Row]:
             *(batch[name].to_pylist() for name in _COLUMNS),
             *([values[cut] for cut in cuts] for values in turns),
             [(path.parent.name, path.name.partition("-")[0])] * len(batch),
-            *(meta.field(name).to_pylist() for name in _META),
+            *(meta.field(name).to_pylist() if name in meta.type.names else [None] * len(batch) for name in _META),
         )

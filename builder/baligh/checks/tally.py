@@ -17,7 +17,7 @@ CHECKS = {
     "ids_unique": "record ids are unique",
     "context_in_entry": "a gloss's context belongs to its own entry",
     "spans_rebuild": "each assistant turn is rebuilt from its spans, and `fidelity` recomputes",
-    "no_leaks": "no entry, base verse, question or long answer sits in two splits",
+    "no_leaks": "no entry, subject, question or long answer sits in two splits",
     "schema_uniform": "schema and message roles are uniform",
     "manifest_matches": "the manifest's hashes and the card's counts match the shards",
     "repairs_undo": "undoing the logged repairs gives the text as it was read",
@@ -25,6 +25,7 @@ CHECKS = {
     "no_markup": "no turn holds markup, a page or footnote mark, or a meter tag",
     "splits_filed": "each record is in its entry's split",
     "jsonl_matches": "`all.jsonl` repeats the shards, in every column",
+    "ayat_match": "each āya shown is the muṣḥaf's, under its own sūra and number",
     "source_matches": "the text stands in its source file (with `--books-dir`)",
 }
 POEM_CHECKS = {

@@ -12,7 +12,7 @@ from baligh.checks.tally import WHOLE_RELEASE, Tally, Validation, guarded, tally
 from baligh.errors import BalighError
 from baligh.executors import executor_for
 from baligh.release import manifest
-from baligh.release.manifest import Manifest
+from baligh.release.facts import Manifest
 
 _SMALL_BOOK = 2_000_000  # bytes of all.jsonl; below this, starting a process costs more than it saves
 
@@ -33,7 +33,7 @@ def check_contents(release: Path, listed: Manifest, books: dict[str, Checked]) -
             "jsonl_matches": guarded(partial(jsonl_matches, release, listed, slug)),
             "source_matches": tally([]),
         }
-    if listed.get("poems"):
+    if listed["poems"]:
         results[manifest.POEMS] = check_poems(release, listed["poems"], listed["books"])
     return results
 

@@ -3,8 +3,7 @@
 import re
 
 from baligh.arabic.letters import WORD, cue, wordset
-from baligh.arabic.words import stem
-from baligh.claims.scene import Scene
+from baligh.claims.excerpt import Excerpt
 from baligh.sources.book import Span
 from baligh.structure.lines import announces
 
@@ -15,18 +14,11 @@ _CONNECTED = cue(
     r"|أضاف|وصف|كرر|حذف|نكر|فائدة|تعلق|عطف|دل |نبه|يشير|من روى|بعض|هو |هي ))"
 )
 _POINTS_AT_NOTHING = cue(r"(?:هو|هي|هما|هم|ذلك|ذاك|كذلك|لأن\w*|لذلك|فيه|منه|به|له|بل|لكن\w*)\b")
-_CANNOT_END = wordset(
-    "من في عن إلى حتى إذا أن إن كأن لو لما لم ما قد ثم أو أم بل أي الذي التي كما لأن إلا بن ابن أبو قال قوله أنه "
-    "يقول يقال و قول مثل هو هي ويكون فيكون ويجوز"
-)
 _NEEDS_MORE = wordset("من في عن إلى حتى إذا كأن ثم أو بل أي الذي التي كما لأن بن أبو قال فقال يقول يقال و قول")
 _PROMISES_MORE = cue(r"(?:وجهين|وجهان|معنيين|معنيان|قولان|وجوها)(?:[:.]|،? أحد)|[:،] أحدهما:? ")
 _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
 _CLAUSE_BREAK = re.compile(r"[.،؛؟!]| (?=(?:ثم|وقال|فقال|كما قال|ولذلك قال) )")
 _NAME_AND_STOP = cue(r"(?:ولذلك|كما|،) قال (?:الشاعر|الآخر|\w+ بن \w+)\.$|كما قال:؟$")
-_TURNS_TO_A_WORD = cue(
-    r"، و(?:(?:يريد|أراد|يعني) ب(ال\w+)|«?(\w+)(?: \w+){0,2}»?،?(?::| أي\b| يعني\b)|(ال\w+) (?=ال|ما |جمع ))"
-)
 _BRACKETS = re.compile(r"[«»()\[\]{}]")
 _OPENING = re.compile(r"[«(\[{]+ ?[وف]?$")
 _CLOSING = re.compile(r"[\d .؟!،]{0,6}[»)\]}]")
@@ -50,15 +42,15 @@ def unclosed(text: str) -> list[int]:
     return sorted(strays + [mark.start() for mark in waiting])
 
 
-def without_announcement(scene: Scene, start: int, end: int) -> int:
+def without_announcement(excerpt: Excerpt, start: int, end: int) -> int:
     """Drop a closing "as the poet said:" whose verse is not in the span."""
-    text = scene.text
+    text = excerpt.text
     while end > start:
         end = start + len(text[start:end].rstrip(" ،؛-\n"))
         line = text.rfind("\n", start, end) + 1
         is_cut_off = text[end - 1] == ":" or (text[end : end + 1] in ("\n", "") and text[end - 1] not in ".؟!»}]")
         is_left_hanging = _NAME_AND_STOP.search(text, max(start, line, end - 50), end) and text[end : end + 1] == "\n"
-        if line in scene.verse_starts or not (
+        if line in excerpt.verse_starts or not (
             is_left_hanging or (is_cut_off and announces(text, max(start, line), end))
         ):
             break
@@ -90,53 +82,21 @@ def with_marks(text: str, span: Span, closes: bool = False) -> Span:
     return Span(start, stop.end() if stop else end)
 
 
-def stops_short(scene: Scene, span: Span) -> bool:
-    """Whether an answer ends on a word that plainly needs another, such as "from" or "he said"."""
-    text, start = scene.text, max(span.start, span.end - 12)
-    if text[span.end - 1] in "».}؟!" or text.rfind("\n", *span) + 1 in scene.verse_starts:
-        return False
-    return not _NEEDS_MORE.isdisjoint(scene.words(start, span.end)[-1:])
+def ends_in_mid_air(answer: str) -> bool:
+    """Whether plain text ends on a word that plainly needs another, such as "from" or "he said"."""
+    return answer[-1] not in "».}؟!" and not _NEEDS_MORE.isdisjoint(WORD.findall(answer[-12:])[-1:])
 
 
-def tidy(scene: Scene, span: Span, keep_start: bool = False) -> Span | str:
-    """The span with better boundaries, or the reason why it has none."""
-    text = scene.text
-    start, end = span.start, without_announcement(scene, *span)
-    if not keep_start:
-        start = without_connective(text, start, end)
-    for stray in reversed(unclosed(text[start:end])):
-        at = start + stray
-        if not WORD.search(text, at, end):
-            end = at
-        elif not WORD.search(text, start, at):
-            start = at + 1
-        elif text[at] == "«" and (close := text.find("»", end, min(end + 40, scene.span.end))) >= 0:
-            end = close + 1
-    words = WORD.findall(text, max(start, end - 30), end)
-    if not words or (words[-1] in _CANNOT_END and text[end - 1] not in "».}" and text.rfind("\n", start, end) < 0):
-        return "cut_short"
-    if unclosed(text[start:end]):
-        return "unclosed_quotation"
-    promise = _PROMISES_MORE.search(text, start, end)
-    if promise and not _KEEPS_PROMISE.search(text, promise.end(), end):
-        return "cut_short"
-    return Span(start, end)
+def stops_short(excerpt: Excerpt, span: Span) -> bool:
+    text = excerpt.text
+    return ends_in_mid_air(text[slice(*span)]) and text.rfind("\n", *span) + 1 not in excerpt.verse_starts
 
 
-def before_next_word(scene: Scene, span: Span, term: Span, earliest: int) -> Span:
-    """A note on one word ends where the author takes up another word of the verse."""
-    sentence, own = scene.sentences[scene.index_at(earliest)], scene.book.stems(*term)
-    for turn in _TURNS_TO_A_WORD.finditer(scene.text, earliest, min(span.end, sentence.stop)):
-        word = turn[turn.lastindex or 0]
-        if stem(word) not in own and scene.echoes(word, sentence.group):
-            return Span(span.start, turn.start())
-    return span
+def points_at_nothing(excerpt: Excerpt, span: Span) -> bool:
+    return bool(_POINTS_AT_NOTHING.match(excerpt.text, *span))
 
 
-def points_at_nothing(scene: Scene, span: Span) -> bool:
-    return bool(_POINTS_AT_NOTHING.match(scene.text, *span))
-
-
-def covers_verses(scene: Scene, span: Span, lines: tuple[int, ...]) -> bool:
-    """A paraphrase much shorter than its verses says only part of them."""
-    return len(scene.words(*span)) >= max(5, 0.7 * sum(len(scene.verses[line].words) for line in lines))
+def breaks_its_promise(excerpt: Excerpt, span: Span) -> bool:
+    """Whether it says that there are two ways to take something, and gives only one."""
+    promise = _PROMISES_MORE.search(excerpt.text, *span)
+    return bool(promise and not _KEEPS_PROMISE.search(excerpt.text, promise.end(), span.end))

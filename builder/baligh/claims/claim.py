@@ -1,52 +1,17 @@
 """A claim is one thing that the author says. Miners propose claims; the guards admit or refuse them."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
 from baligh.arabic.letters import CODEC, skeletons
+from baligh.claims.aspects import KINDS
 from baligh.sources.book import Book, Span
+from baligh.subjects.finding import Subject
 
 RULES = "rules"
 _WEAK_LETTERS, _DOUBLED = "اوي".encode(CODEC), re.compile(rb"(.)(?=\1)")
-
-# An aspect is the question that a claim answers. Its kind goes in `fact_kind`.
-KINDS = {
-    "word": "gloss",  # what a word means
-    "usage": "gloss",  # what an idiom means
-    "plural": "gloss",  # what a plural is the plural of
-    "case": "grammar",
-    "slot": "grammar",  # where a conditional's answer, a predicate or an object stands
-    "pronoun": "grammar",
-    "particle": "grammar",
-    "syntax": "grammar",  # any other point of grammar
-    "syntax_option": "grammar",  # another way to parse a phrase
-    "origin": "morphology",
-    "form": "morphology",
-    "its_plural": "morphology",
-    "its_singular": "morphology",
-    "its_verb": "morphology",
-    "its_origin": "morphology",
-    "in_use": "morphology",  # the forms and phrases in which a verse's word is used
-    "evidence": "parallel",  # a verse or āya that shows a word's sense
-    "phrase_parallel": "parallel",
-    "objection": "meaning",  # the author's answer to a question that he puts himself
-    "poet": "background",
-    "variant": "variant",
-    "meaning": "meaning",  # of the whole verse
-    "phrase": "meaning",
-    "reason": "meaning",  # why the poet chose these words
-    "remark": "meaning",  # any other comment on a phrase
-    "option": "meaning",  # another way to understand a phrase
-    "other_meaning": "meaning",  # another way to understand the verse
-    "aim": "rhetoric",  # what the verse is doing: warning, lamenting, mocking
-    "figure": "rhetoric",
-    "simile": "rhetoric",
-    "background": "background",
-    "parallel": "parallel",
-}
 
 
 class Voice(NamedTuple):
@@ -63,8 +28,25 @@ class Written(NamedTuple):
     persona: str
 
 
-@dataclass(slots=True)
-class Claim:
+class About(NamedTuple):
+    """What a user turn shows: verses, by their lines, or another subject, or nothing."""
+
+    verses: tuple[int, ...] = ()
+    subject: Subject | None = None
+
+    @property
+    def name(self) -> str | None:
+        return self.subject.name if self.subject else "verse" if self.verses else None
+
+
+class Use(NamedTuple):
+    """A task that a claim is fit for, and the chance that its record is right."""
+
+    task: str
+    confidence: float
+
+
+class Claim(NamedTuple):
     aspect: str
     statement: Span  # the author's whole statement, with his support for it
     verses: tuple[int, ...] = ()  # the lines that it explains
@@ -72,20 +54,41 @@ class Claim:
     definition: Span | None = None
     paraphrase: Span | None = None  # the few words that say what a phrase means, where there are such
     sense: Span | None = None  # for a fact that follows a gloss, which sense of the term it is about
-    miner: str = RULES
-    is_bound: bool = False  # the gloss says what the poet meant here, not what the word means anywhere
-    is_restated: bool = False  # the gloss is given as "that is", and may not be the word's exact meaning
-    written: Written | None = None
-    gloss_tasks: tuple[str, ...] = ()  # those that a reader and a judge found it fit for
-    # Set by the guards:
-    id: str = ""
-    voice: Voice | None = None
-    near: int | None = None  # for a gloss with no context, the verse that has another form of its word
     in_verse: Span | None = None  # the term as the verse spells it
+    voice: Voice | None = None
+    miner: str = RULES
+    rule: str | None = None
+    written: Written | None = None
+    uses: tuple[Use, ...] = ()
+    id: str = ""
+    subject: Subject | None = None  # where it explains no verse
+
+    @property
+    def about(self) -> About:
+        return About(self.verses, self.subject and self.subject.whole)
 
     @property
     def kind(self) -> str:
         return KINDS[self.aspect]
+
+    @property
+    def meaning(self) -> Span | None:
+        return self.definition or self.paraphrase
+
+    def confidence(self, task: str = "qa") -> float:
+        """Zero for a task that it is not fit for."""
+        return next((confidence for name, confidence in self.uses if name == task), 0.0)
+
+
+class Commentary(NamedTuple):
+    """All that the author says on some verses or another subject, as one slice."""
+
+    verses: tuple[int, ...]
+    span: Span
+    miner: str = RULES
+    rule: str | None = None
+    confidence: float = 0.0
+    subject: Subject | None = None
 
 
 def claim_id(book: Book, claim: Claim) -> str:
@@ -106,3 +109,11 @@ class Refusal(NamedTuple):
     span: Span
     miner: str = RULES
     detail: str = ""
+
+
+class Mined(NamedTuple):
+    """What the rules give for one entry."""
+
+    claims: tuple[Claim, ...] = ()
+    commentaries: tuple[Commentary, ...] = ()
+    refusals: tuple[Refusal, ...] = ()

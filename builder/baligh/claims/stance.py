@@ -5,10 +5,27 @@ import re
 from baligh.arabic.letters import cue, fold
 from baligh.claims.bounds import without_connective
 from baligh.claims.claim import Claim, Voice
-from baligh.claims.cues import SPEAKER, VERDICT
-from baligh.claims.scene import Scene
-from baligh.sources.book import Span
+from baligh.claims.excerpt import Excerpt
+from baligh.sources.book import Book, Line, Span
 
+# A scholar's name: أبو زيد, ابن الأعرابي, الأصمعي. بعضهم (some of them) and غيره (another) count as names.
+_NAME = (
+    r"(?:(?:الشيخ |القاضي )?(?:أبو|ابن) (?:عبد الله|\w+)(?: (?:بن|ابن) \w+)*(?: ال\w+ي(?=:))?|(?!الذي|التي)ال\w{3,}ي"
+    r"|الخليل|سيبويه|الفراء|الأخفش|المبرد|ثعلب|يعقوب|يونس|قطرب|الليث|الزجاج|الأحمر|المفضل|عمارة"
+    r"|بعضهم|غيره|آخرون|قوم(?=:)|بعض (?:الناس|العلماء|النحويين|أهل \w+))"
+)
+# قال الخليل (al-Khalīl said); وقيل (and it is said).
+_SPEAKER = cue(rf"\b[وف]?((?:قال|حكى|ذكر|زعم|يقول) ({_NAME})\b|قال (\w+ بن \w+)(?=:)|(?<=و)قيل\b|^قيل\b)")
+# "That is worthless", "the right reading is", "the first is better".
+_VERDICT = cue(
+    r"\b[وف]?(?:ليس (?:هذا |ذلك |ذاك |الأمر |المعنى |هو )?(?:بشيء|بجيد|بصحيح|بالوجه|بالجيد|بالمعروف|بمعروف|بصواب|كذلك"
+    r"|كذاك"
+    r"|كما (?:قال|زعم|ظن|ذكر)\w*|على ما \w+)|(?:هذا|هو|ذلك|هي|هذه|قوله)(?: \w+)? (?:خطأ|غلط|باطل|فاسد|تصحيف|وهم|محال"
+    r"|بعيد"
+    r"|هذيان|رديء|رديئة|مردود|تعسف|ضعيف|لحن)\b|الصحيح|الصواب|الرواية (?:الصحيحة|الجيدة)|الأجود|الوجه (?:الأول|ما )"
+    r"|(?:القول )?الأول (?:هو )?(?:أجود|أصح|أحسن|أشبه|أكشف|أقرب|أولى|أعرف|أشهر|الوجه|الصواب|الصحيح)|القول (?:هو )?الأول"
+    r"|(?:قد )?(?:أخطأ|غلط) |لم (?:يصنع شيئا|يعرف (?:معنى|ابن)|يفهم)|لا (?:يصح|وجه له|معنى له|أحسب))"
+)
 # He claimed; the common people say; if someone objects.
 _DISOWNED = cue(
     r"\b[وف]?(?:زعم\w*|[يت]زعم\w*|توهم|يتوهم|يظن|العامة|(?:ف?إن|لو) (?:قيل|قلت|قال قائل)|لا يقال|لا يجوز أن"
@@ -16,13 +33,15 @@ _DISOWNED = cue(
     r"|لم يرد|من (?:قال|جعل|ذهب|فسر\w*)|أخطأ|غلط)\b"
 )
 _SAID_FURTHER = cue(r"و?قال(?:وا)?: ")  # he went on to say
+# It is said; some read; he held.
 _REPORTED = cue(r"\b[وف]?(?:قيل|قالوا|ذهب|فسر\w*|رواه|روى|يروى|بعضهم)\b")
-_POINTS_BACK = cue(r"[وف]?(?:ليس|هذا|هو|ذلك|هي|هذه|قد|أخطأ|غلط|لم|لا)\b")
+_POINTS_BACK = cue(r"[وف]?(?:ليس|هذا|هو|ذلك|هي|هذه|قد|أخطأ|غلط|لم|لا)\b")  # "and this", "and it is not"
 # "Some claim that", then within a few words of the view, "and that is worthless".
 _PLAINLY_REPORTED = cue(r"\b[وف]?(?:[يت]?زعم\w*|[يت]?توهم|قيل|قال (?:بعضهم|قوم|بعض)|العامة)\b[^.\n]*$")
 _PLAINLY_REFUTED = cue(
     r"\W*[وف]?(?:ليس (?:هذا |ذلك )?(?:بشيء|بصحيح|بصواب|كذلك)|(?:هذا|هو|ذلك) (?:خطأ|غلط|باطل|فاسد|تصحيف))\b"
 )
+_STOP = re.compile(r"[.؟!]+[»\]]? |\n|$")
 _PARAGRAPH_REACH = 1500
 
 
@@ -35,104 +54,111 @@ def _voice(speaker: re.Match[str]) -> Voice:
     return Voice(Span(*speaker.span(1)), Span(*speaker.span(name)) if speaker[name] else None)
 
 
-def _is_author(scene: Scene, name: str) -> bool:
-    config = scene.book.config
+def _is_author(excerpt: Excerpt, name: str) -> bool:
+    config = excerpt.book.config
     kunya = name.startswith("ابو ") and name in fold(config.author or "")
     return kunya or _is_among(name, config.known_as) or fold(config.author or "-").endswith(name)
 
 
-def voice_in(scene: Scene, span: Span, is_sure: bool = False) -> Voice | None:
+def voice_in(excerpt: Excerpt, span: Span, is_sure: bool = False) -> Voice | None:
     """The speaker whom these words open by naming, if not the author. `is_sure`: a reader says that they name one."""
-    speaker = SPEAKER.match(scene.text, *span)
+    speaker = _SPEAKER.match(excerpt.text, *span)
     if speaker is None:
-        return Voice(Span(without_connective(scene.text, *span), span.end), None) if is_sure else None
+        return Voice(Span(without_connective(excerpt.text, *span), span.end), None) if is_sure else None
     name = speaker[2] or speaker[3]
-    return None if name and _is_author(scene, name) else _voice(speaker)
+    return None if name and _is_author(excerpt, name) else _voice(speaker)
 
 
-def transmitter_at(scene: Scene, offset: int) -> Voice | None:
+def transmitter_at(excerpt: Excerpt, offset: int) -> Voice | None:
     """One who passed the book on and added to it, if he speaks at `offset`."""
-    names = scene.book.config.transmitters
-    voice = voice_at(scene, offset + 2) if names else None
-    return voice if voice and voice.name and _is_among(scene.text[slice(*voice.name)], names) else None
+    names = excerpt.book.config.transmitters
+    voice = voice_at(excerpt, offset + 2) if names else None
+    return voice if voice and voice.name and _is_among(excerpt.text[slice(*voice.name)], names) else None
 
 
-def is_plainly_rejected(scene: Scene, view: Span) -> bool:
+def is_plainly_rejected(excerpt: Excerpt, view: Span) -> bool:
     """Whether a view is reported, and called wrong in the very next words. Sentence cuts play no part."""
     return bool(
-        _PLAINLY_REFUTED.match(scene.text, view.end, scene.span.end)
+        _PLAINLY_REFUTED.match(excerpt.text, view.end, excerpt.span.end)
         and _PLAINLY_REPORTED.search(
-            scene.text, max(scene.span.start, view.start - 120), min(view.start + 14, view.end)
+            excerpt.text, max(excerpt.span.start, view.start - 120), min(view.start + 14, view.end)
         )
     )
 
 
-def voice_at(scene: Scene, offset: int) -> Voice | None:
+def opens_in_transmitters_voice(book: Book, line: Line) -> bool:
+    names = book.config.transmitters
+    speaker = names and _SPEAKER.match(book.plain, line.start + book.plain.startswith("[", line.start), line.end)
+    return bool(speaker and (name := speaker[2] or speaker[3]) and _is_among(name, names))
+
+
+def quotes_a_transmitter(excerpt: Excerpt, span: Span) -> bool:
+    names = excerpt.book.config.transmitters
+    speakers = (found[2] or found[3] for found in _SPEAKER.finditer(excerpt.text, *span)) if names else ()
+    return any(name and _is_among(name, names) for name in speakers)
+
+
+def _sentence_start(text: str, offset: int) -> int:
+    reach = max(offset - _PARAGRAPH_REACH, 0)
+    return max(text.rfind(". ", reach, offset) + 2, text.rfind("\n", reach, offset) + 1, reach)
+
+
+def _sentence_end(text: str, offset: int) -> int:
+    stop = _STOP.search(text, offset, offset + _PARAGRAPH_REACH)
+    return stop.end() if stop else len(text)
+
+
+def voice_at(excerpt: Excerpt, offset: int) -> Voice | None:
     """Who speaks at `offset`, if not the author.
 
-    A scholar's words end with the sentence. A transmitter's run on to the end of the paragraph or of its brackets,
-    and so does anyone's where no full stop can end them.
+    A scholar's words end with the sentence. A transmitter's run on to the end of the paragraph or of its brackets.
     """
-    text, sentence = scene.text, scene.sentences[scene.index_at(offset)]
-    reach = max(scene.span.start, offset - _PARAGRAPH_REACH)
-    paragraph = max(scene.book.lines[sentence.line].start, reach)
+    text, names, reach = (
+        excerpt.text,
+        excerpt.book.config.transmitters,
+        max(excerpt.span.start, offset - _PARAGRAPH_REACH),
+    )
+    start = sentence = _sentence_start(text, offset)
     bracket = text.rfind("[", reach, offset)
     is_bracketed = bracket > text.rfind("]", reach, offset)
-    start = min(paragraph, bracket) if is_bracketed else paragraph
-    if scene.layout.profile.is_punctuated and not (is_bracketed or scene.book.config.transmitters):
-        start = sentence.start
-    speaker = None
-    for found in SPEAKER.finditer(text, start, min(offset + 12, sentence.stop)):
-        speaker = found if found.start() < offset else speaker
-    if speaker is None:
+    if is_bracketed or names:
+        start = min(max(text.rfind("\n", reach, offset) + 1, reach), bracket if is_bracketed else offset)
+    speakers = [found for found in _SPEAKER.finditer(text, start, offset + 30) if found.start() < offset]
+    if not speakers:
         return None
+    speaker = speakers[-1]
     name = speaker[2] or speaker[3] or ""
-    if name and _is_author(scene, name):
+    has_ended = not is_bracketed and text.rfind("]", speaker.end(), offset) > 0
+    names_a_poet = not excerpt.layout.profile.is_punctuated and text.startswith(
+        "،", speaker.end()
+    )  # and a verse follows
+    if has_ended or names_a_poet or (name and _is_author(excerpt, name)):
         return None
-    if not is_bracketed and text.rfind("]", speaker.end(), offset) > 0:
-        return None
-    is_transmitter = bool(name) and _is_among(name, scene.book.config.transmitters)
-    is_unended = bool(name) and "." not in text[speaker.end() : offset] and not scene.layout.profile.is_punctuated
-    if is_unended and text[speaker.end()] == "،":  # قال الأعشى، and a verse
-        return None
-    if (
-        speaker.start() >= sentence.start
-        or is_transmitter
-        or is_unended
-        or (is_bracketed and speaker.start() > bracket)
-    ):
-        return _voice(speaker)
-    return None
+    goes_on = (name and _is_among(name, names)) or (is_bracketed and speaker.start() > bracket)
+    return _voice(speaker) if goes_on or speaker.start() >= sentence else None
 
 
-def is_rejected(scene: Scene, claim: Claim, voice: Voice | None) -> bool:
+def _is_disowned(text: str, start: int, end: int) -> bool:
+    """By the words that lead up to it, or by the sentence that "he went on" continues."""
+    earlier = _sentence_start(text, start - 2) if _SAID_FURTHER.match(text, start) else start
+    return bool(_DISOWNED.search(text, earlier, max(start, end)))
+
+
+def is_rejected(excerpt: Excerpt, claim: Claim) -> bool:
     """Whether the author sets this view out only to reject it, or to prefer another."""
-    if claim.aspect == "objection":
+    if claim.aspect in ("objection", "correctness", "story", "difference"):  # these set out what is said, and by whom
         return False
-    text = scene.text
-    core = claim.definition or claim.statement
-    first, last = scene.index_at(core.start), scene.index_at(core.end - 1)
-    sentence = scene.sentences[first]
+    text, core, voice = excerpt.text, claim.definition or claim.statement, claim.voice
+    start = _sentence_start(text, core.start)
     lead_end = claim.term.start if claim.definition and claim.term else core.start + 14
-    lead_start = min(sentence.start, voice.cue.start) if voice else sentence.start
-    if _DISOWNED.search(text, lead_start, max(lead_start, lead_end)):
+    if _is_disowned(text, min(start, voice.cue.start) if voice else start, lead_end):
         return True
-    earlier = scene.sentences[first - 1] if first and _SAID_FURTHER.match(text, sentence.start) else None
-    if earlier and _DISOWNED.search(text, earlier.start, earlier.stop):
-        return True
-    if claim.aspect == "variant":  # the answer is that a reading exists, with the author's verdict on it
+    if claim.kind == "variant":  # the answer is that a reading exists, with the author's verdict on it
         return False
-    is_reported = voice is not None or bool(_REPORTED.search(text, sentence.start, core.start))
-    reach = scene.sentences[last].stop
-    if is_reported and not scene.layout.profile.is_punctuated:
-        reach = min(scene.book.lines[sentence.line].end, reach + _PARAGRAPH_REACH)
-    for verdict in VERDICT.finditer(text, core.end if claim.definition else core.start, reach):
-        if is_reported or (claim.definition and verdict.start() - core.end < 4):
-            return True
-    for _ in range(2 if is_reported else 1):
-        after = scene.following(last)
-        later = after and VERDICT.search(text, after.start, min(after.stop, after.start + 60))
-        if after and later and later.start() - after.start < 20:
-            return is_reported or bool(later.start() == after.start and _POINTS_BACK.match(text, after.start))
-        last += bool(after)
-    return False
+    end = _sentence_end(text, core.end - 1)
+    if voice or _REPORTED.search(text, start, core.start):
+        later = (end, _sentence_end(text, end))
+        verdicts = (_VERDICT.search(text, at, at + 40) for at in later if "\n" not in text[core.end : at])
+        return bool(_VERDICT.search(text, core.end if claim.definition else core.start, end) or any(verdicts))
+    at = end if end - core.end < 4 else core.end + 1 + text.startswith("،", core.end)
+    return bool(_VERDICT.match(text, at) and (at != end or _POINTS_BACK.match(text, at)))

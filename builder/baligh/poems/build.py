@@ -10,6 +10,7 @@ import orjson
 import pyarrow as pa
 
 from baligh import prompts
+from baligh.assembly.assemble import Parts, assemble
 from baligh.errors import BalighError
 from baligh.executors import executor_for
 from baligh.licences import check_licence
@@ -21,8 +22,7 @@ from baligh.poems.filters import Poem
 from baligh.poems.splits import dealt
 from baligh.poems.table import VERSES, checked_rows, open_table
 from baligh.release import folder, manifest, schema
-from baligh.release.assemble import Parts, assemble
-from baligh.release.manifest import Manifest, Shard
+from baligh.release.facts import Manifest, Shard
 from baligh.release.shards import write_shard
 
 _SHARD_ROWS = 10_000
@@ -78,7 +78,7 @@ def _write(staged: Path, poems: list[Poem]) -> Iterator[Shard]:
 
 def build_poems(
     name: str, out: Path, settings: Settings, model: session.ModelOptions | None, dry_run: bool
-) -> tuple[Manifest, Estimate | None]:
+) -> tuple[Manifest | None, Estimate | None]:
     check_licence(settings.licence, "--licence")
     before = folder.check_replaceable(out)
     if settings.limit and before and before["poems"] and not before["poems"]["limit"]:
@@ -103,7 +103,7 @@ def build_poems(
         said = session.run(lambda ask: ask_for_descriptions(ask, poems), model, dry_run)
         author = earlier_poems.author(model.model)
     if dry_run or isinstance(said, dict):
-        return {}, said if isinstance(said, dict) else {}
+        return None, said if isinstance(said, dict) else {}
     refusals = describe(poems, said)
     if tokenizer is not None:
         sft.count_tokens(poems, tokenizer)
@@ -135,11 +135,11 @@ def build_poems(
     return _install(out, before, facts, poems), None
 
 
-def _install(out: Path, before: Manifest | None, facts: dict[str, Any], poems: list[Poem]) -> Manifest:
+def _install(out: Path, before: Manifest | None, facts: dict[str, Any], poems: list[Poem]) -> Manifest | None:
     with folder.locked(out) as earlier, folder.staging(out) as staged:
-        if (earlier or {}).get("poems") != (before or {}).get("poems"):
+        if (earlier and earlier["poems"]) != (before and before["poems"]):
             raise BalighError(f"Another build changed the poems in {out} meanwhile, so they are kept. Run again.")
-        books = {slug: book for slug, book in (earlier or {}).get("books", {}).items() if not book["model_written"]}
+        books = {slug: book for slug, book in earlier["books"].items() if not book["model_written"]} if earlier else {}
         shards = list(_write(staged, poems))
         poems.clear()
         with executor_for(len(books)) as executor:

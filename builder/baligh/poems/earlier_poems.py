@@ -1,6 +1,6 @@
 """The poems that a release already has: what a new build keeps of them, and when it must stop."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,13 @@ import pyarrow.parquet as pq
 
 from baligh import prompts
 from baligh.arabic.letters import normalise
+from baligh.assembly import carrying, withheld_poems
 from baligh.errors import BalighError
 from baligh.poems.descriptions import Description, Said
 from baligh.poems.filters import Poem, key_of
 from baligh.poems.table import DESCRIPTION, VERSES, Table
-from baligh.release import carrying, likeness, manifest, withheld_poems
-from baligh.release.manifest import Manifest
+from baligh.release import likeness, manifest
+from baligh.release.facts import Manifest
 from baligh.sources.tables import Row
 
 
@@ -33,7 +34,7 @@ class EarlierPoems:
 
     @property
     def author(self) -> dict[str, Any]:
-        return {key: self.listed["poems"][key] for key in author(None)} if self.listed else author(None)
+        return {key: manifest.poems_of(self.listed)[key] for key in author(None)} if self.listed else author(None)
 
     def compared_with(self, rows: Iterable[Row]) -> Iterator[Row]:
         for row in rows:
@@ -41,7 +42,7 @@ class EarlierPoems:
                 self.seen.add(key_of([normalise("".join(row[VERSES]))]))
             yield row
 
-    def _is_from(self, facts: dict[str, Any], table: Table, rows: int) -> bool:
+    def _is_from(self, facts: Mapping[str, Any], table: Table, rows: int) -> bool:
         """From this table, corrected or under another name; or from these books, with more added."""
         if facts["source"] == table.name or set(facts["source"].split(", ")) <= set(table.books):
             return likeness.keeps_most(self.keys, self.seen)
@@ -51,7 +52,7 @@ class EarlierPoems:
         """The licence and credit that were given for this table before. Its rows must have been compared."""
         if self.listed is None:
             return {}
-        if self._is_from(facts := self.listed["poems"], table, rows):
+        if self._is_from(facts := manifest.poems_of(self.listed), table, rows):
             return carrying.stated_terms(self.listed)
         if not may_replace:
             raise BalighError(

@@ -12,11 +12,12 @@ from typing import Any
 import orjson
 
 from baligh.arabic.verse import SEPARATOR
+from baligh.assembly.carrying import terms_of
 from baligh.errors import BalighError
+from baligh.hub import HUB_ID
 from baligh.records import whole_entry
 from baligh.release import manifest
-from baligh.release.carrying import terms_of
-from baligh.release.location import HUB_ID
+from baligh.release.facts import Manifest
 from baligh.release.shards import read_shard
 from baligh.sources import tables
 from baligh.sources.files import check_size
@@ -37,7 +38,7 @@ class Table:
     release: Path | None = None
 
 
-def _base_poems(release: Path, listed: manifest.Manifest) -> Iterator[tables.Row]:
+def _base_poems(release: Path, listed: Manifest) -> Iterator[tables.Row]:
     for shard in (shard for shard in listed["shards"] if shard["task"] == manifest.VERSES):
         verses = [verse for verse in read_shard(release / shard["path"]).to_pylist() if verse["role"] == "base"]
         for (_, meter, _), members in groupby(

@@ -1,1 +1,1 @@
-"""The folder that users load: writing, checking and publishing it."""
+"""What a release is on disk: its files, their formats, and how a folder is safely replaced."""

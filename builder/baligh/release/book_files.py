@@ -10,7 +10,10 @@ from baligh.release import jsonl
 TEXT, ENTRIES, REPAIRS, PLACES = "text.txt", "entries.jsonl", "repairs.jsonl", "places.jsonl"
 REFUSALS, WITHHELD = "refusals.jsonl", "withheld.jsonl"
 READING = "reading.jsonl"  # only where a model read the book
-NAMES = (TEXT, ENTRIES, REPAIRS, PLACES, REFUSALS, WITHHELD)
+MUSHAF = "mushaf.txt"  # only where a record shows an āya: the pinned file, with its notice
+WITHHELD_AS = "withheld_as"  # the key that a withheld record gains, for its reason
+LEAKS, FAILED = "in_two_splits", "failed_"
+REJECTED, FALSE_FACT, REPLACED = "rejected_in_review", "repeats_a_rejected_fact", "mended_in_review"
 
 
 class BookFiles:

@@ -6,19 +6,22 @@ and no more, and goes wherever the release goes.
 
 import hashlib
 import os
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from math import sqrt
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from baligh.arabic.letters import fingerprints
 from baligh.errors import BalighError
 from baligh.release import jsonl
 
-ACCEPT, REJECT, FLAG = "accept", "reject", "flag"
+FORMAT = 2  # a line with no `format` is of format 1, whose key left out the record's subject
+ACCEPT, REJECT, FLAG, MEND, CLEAR = VERDICTS = "accept", "reject", "flag", "mend", "clear"
 NAME = "decisions.jsonl"
+_PUBLIC = ("format", "key", "decision", "id", "book", "kind", "claims", "question", "answer")
 Decision = dict[str, Any]
 
 
@@ -26,44 +29,59 @@ def path_for(release: Path) -> Path:
     return release.with_name(f"{release.name}.review.jsonl")
 
 
-def record_key(
-    book: str, task: str, answers: Sequence[str], term: str | None, definition: str | None, variant: str | None
-) -> str:
-    """Names a record by what it says, which outlasts its id, its repairs and the wording of its question."""
-    said = b" ".join(fingerprints([*answers, term or "", definition or ""]))
-    return hashlib.sha256(f"{book} {task} {variant or ''} ".encode() + said).hexdigest()[:24]
+def _twin(decision: Decision) -> str:
+    """Which of the records that share an old key."""
+    return "" if decision.get("format") else decision.get("id") or ""
 
 
-def key_of(record: dict[str, Any]) -> str:
-    meta, answers = record["meta"], [message["content"] for message in record["messages"][2::2]]
-    return record_key(record["book_slug"], record["task"], answers, meta["term"], meta["definition"], meta["variant"])
+def _slot(decision: Decision) -> str:
+    """A later line replaces an earlier one in its slot. Each auditor has his own, as has each record of an old key."""
+    return f"{decision['key']} {_twin(decision)} {decision['by'] if decision['audit'] else ''}".strip()
 
 
-def read_file(path: Path) -> dict[str, Decision]:
-    """The last decision on each record."""
-    found = {}
-    for number, line in enumerate(
-        path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines() if path.exists() else (), 1
-    ):
-        try:
-            if line.strip():
-                row = orjson.loads(line)
-                decision = row["decision"].strip().lower()
-                if decision not in (ACCEPT, REJECT, FLAG):
-                    raise ValueError
-                found[row["key"]] = {"by": "unnamed", "audit": False, **row, "book": row["book"], "decision": decision}
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise BalighError(f"{path}, line {number}, is not a decision. Mend or delete that line.") from None
+def _parsed(line: bytes) -> Decision:
+    row = orjson.loads(line)
+    decision = {
+        "by": "unnamed",
+        "audit": False,
+        **row,
+        "book": row["book"],
+        "decision": row["decision"].strip().lower(),
+    }
+    texts = (decision["key"], *(decision.get(name) or "" for name in ("id", "question", "answer")))
+    if decision["decision"] not in VERDICTS or not all(isinstance(text, str) for text in texts):
+        raise ValueError
+    return decision
+
+
+def joined(*files: Iterable[Decision]) -> dict[str, Decision]:
+    """The last decision in each slot, in the order in which they were made."""
+    found: dict[str, Decision] = {}
+    for decision in chain(*files):
+        found.pop(slot := _slot(decision), None)
+        found[slot] = decision
     return found
 
 
+def read_file(path: Path) -> dict[str, Decision]:
+    found, lines = [], path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines() if path.exists() else ()
+    for number, line in enumerate(lines, 1):
+        try:
+            found += [_parsed(line)] if line.strip() else []
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise BalighError(f"{path}, line {number}, is not a decision. Mend or delete that line.") from None
+        if found and found[-1].get("format") not in (None, *range(1, FORMAT + 1)):
+            raise BalighError(f"{path}, line {number}, is in a review format that is unknown here. Upgrade Balīgh.")
+    return joined(found)
+
+
 def read(release: Path) -> dict[str, Decision]:
-    return read_file(release / NAME) | read_file(path_for(release))
+    return joined(read_file(release / NAME).values(), read_file(path_for(release)).values())
 
 
 def _public(decision: Decision) -> Decision:
     """The card names who judged an audit, so that name alone is kept."""
-    public = {key: decision.get(key) for key in ("key", "decision", "id", "book")} | {"audit": bool(decision["audit"])}
+    public = {key: decision[key] for key in _PUBLIC if decision.get(key)} | {"audit": bool(decision["audit"])}
     return public | ({"by": str(decision["by"])} if decision["audit"] else {})
 
 
@@ -87,15 +105,22 @@ def append(release: Path, decision: Decision) -> None:
 
 
 def bring_in(release: Path, decided: dict[str, Decision], books: Collection[str]) -> None:
-    """Add to the release's own copy the decisions on its books that it lacks."""
-    known = {key: _public(decision) for key, decision in read_file(release / NAME).items()}
-    if lacking := [_public(d) for key, d in decided.items() if d["book"] in books and known.get(key) != _public(d)]:
-        _append_to(release / NAME, lacking)
+    """Add to the release's own copy the decisions on its books that it lacks, or has in another order."""
+    known, wanted = (
+        [_public(d) for d in lines.values() if d["book"] in books] for lines in (read_file(release / NAME), decided)
+    )
+    shared = next((at for at, line in enumerate(wanted) if known[at : at + 1] != [line]), len(wanted))
+    if wanted[shared:]:
+        _append_to(release / NAME, wanted[shared:])
+
+
+def _audited(decisions: dict[str, Decision], books: Collection[str]) -> list[Decision]:
+    return [d for d in decisions.values() if d["audit"] and d["book"] in books and d["decision"] != CLEAR]
 
 
 def audit(decisions: dict[str, Decision], books: Collection[str]) -> dict[str, Any] | None:
     """The figures, and the books whose records were judged."""
-    judged = sorted({d["book"] for d in decisions.values() if d["audit"] and d["book"] in books})
+    judged = sorted({decision["book"] for decision in _audited(decisions, books)})
     figures = _figures(decisions, books)
     return figures and {**figures, "books": judged}
 
@@ -109,8 +134,8 @@ def wilson(right: int, count: int) -> tuple[float, float]:
 
 
 def _figures(decisions: dict[str, Decision], books: Collection[str]) -> dict[str, Any] | None:
-    """Precision over randomly drawn records, with Wilson's 95% interval. A flagged record counts as not right."""
-    judged = [d for d in decisions.values() if d["audit"] and d["book"] in books]
+    """Precision over randomly drawn records, with Wilson's 95% interval. A flagged or mended one counts as not right."""
+    judged = _audited(decisions, books)
     if not judged:
         return None
     right, count = sum(d["decision"] == ACCEPT for d in judged), len(judged)
@@ -118,16 +143,47 @@ def _figures(decisions: dict[str, Decision], books: Collection[str]) -> dict[str
     return {"right": right, "judged": count, **interval, "by": sorted({str(d["by"]) for d in judged})}
 
 
+def standing(lines: Sequence[Decision]) -> Decision | None:
+    """Of the decisions on one record, in order. Auditors do not see each other's, so there a rejection prevails."""
+    last_in_review = max((at for at, line in enumerate(lines) if not line["audit"]), default=0)
+    live = [line for line in lines[last_in_review:] if line["decision"] != CLEAR]
+    return next(
+        (line for line in live if line["decision"] == REJECT and (line["audit"] or len(live) == 1)),
+        live[-1] if live else None,
+    )
+
+
+def of_book(decisions: dict[str, Decision], book: str) -> dict[str, Decision]:
+    return {slot: decision for slot, decision in decisions.items() if decision["book"] == book}
+
+
+def changes(decisions: dict[str, Decision], book: str) -> list[Decision]:
+    """The rejections and mends that stand. A line of format 1 is about the record that it names, if any."""
+    by_key: dict[str, list[Decision]] = defaultdict(list)
+    for line in of_book(decisions, book).values():
+        by_key[line["key"]].append(line)
+    found = [
+        standing([line for line in lines if _twin(line) in ("", name)])
+        for lines in by_key.values()
+        for name in dict.fromkeys(filter(None, map(_twin, lines))) or [""]
+    ]
+    return [line for line in found if line and line["decision"] in (REJECT, MEND)]
+
+
 def rejected(decisions: dict[str, Decision], book: str) -> set[str]:
-    return {key for key, d in decisions.items() if d["decision"] == REJECT and d["book"] == book}
+    return {line["key"] for line in changes(decisions, book) if line["decision"] == REJECT}
 
 
 def bearing_on(decisions: dict[str, Decision], book: str) -> dict[str, Decision]:
     """Those that can change what a release holds or says of this book."""
-    return {key: d for key, d in decisions.items() if d["book"] == book and (d["audit"] or d["decision"] == REJECT)}
+    return joined(changes(decisions, book), _audited(decisions, [book]))
 
 
 def digest(decisions: dict[str, Decision], books: Collection[str]) -> str:
     """Changes when the decisions would change a release."""
-    effect = [[sorted(rejected(decisions, book)) for book in sorted(books)], _figures(decisions, books)]
+    effect: list[Any] = [[sorted(rejected(decisions, book)) for book in sorted(books)], _figures(decisions, books)]
+    more = (line for book in sorted(books) for line in changes(decisions, book) if line.get("format"))
+    effect += sorted(
+        [line["key"], *(str(line.get(name)) for name in ("claims", "question", "answer"))] for line in more
+    )
     return hashlib.sha256(orjson.dumps(effect)).hexdigest()[:16]

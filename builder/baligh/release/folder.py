@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from baligh.errors import BalighError
 from baligh.release import jsonl, manifest, swap
-from baligh.release.manifest import Manifest
+from baligh.release.facts import Manifest
 from baligh.sources.files import sha256
 
 _STAGED, _STALE = "release", "stale.jsonl"
@@ -123,7 +123,10 @@ def install(staged: Path, out: Path, earlier: Manifest | None) -> None:
         return
     ours = {*earlier["files"], manifest.MANIFEST} if earlier else {manifest.CARD}
     shards = (path.relative_to(out).as_posix() for path in out.glob("data/*/*/*.parquet"))
-    unlisted, parts = [name for name in shards if name not in ours], [*(earlier or {}).get("books", ()), manifest.POEMS]
+    unlisted, parts = (
+        [name for name in shards if name not in ours],
+        [*(earlier["books"] if earlier else ()), manifest.POEMS],
+    )
     ours |= {name for name in unlisted if name.split("/")[1] in parts and _is_superseded(out / name)}
     if path := next(_in_the_way(staged, out, ours, unlisted), None):
         raise BalighError(f"{path} is yours, and stands where the release keeps its own files. Move it, and run again.")

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import orjson
 
 
@@ -11,7 +12,7 @@ def lines_of(rows: Iterable[object]) -> list[bytes]:
 
 
 def write(path: Path, rows: Iterable[object]) -> None:
-    path.write_bytes(b"".join(lines_of(rows)))
+    path.write_bytes(msgspec.json.Encoder().encode_lines(rows))
 
 
 def read(path: Path) -> list[Any]:

@@ -1,42 +1,28 @@
 """manifest.json: what a release holds, and the hash of each file."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, cast
 
+import msgspec
 import orjson
 
 from baligh.errors import BalighError
+from baligh.release.facts import FileFacts, Manifest, Shard
 from baligh.sources.files import sha256
 
-FORMAT = 2  # what is written; every earlier one is read
+FORMAT = 3  # what is written; every earlier one is read
 MANIFEST, VALIDATION, CARD, CHART, ALL = "manifest.json", "validation.json", "README.md", "composition.svg", "all.jsonl"
 POEMS, VERSES = "poems", "verses"
-Manifest = dict[str, Any]
-Shard = dict[str, Any]  # path, book, task, split, rows, and bytes in memory
 _TASKS_OF_CONFIG = {
     "qa": ("qa",), "tahwil": ("tahwil",), "sharh": ("sharh",), "sharh_kamil": ("sharh_kamil",), "hiwar": ("hiwar",),
     "gloss": ("gloss", "gloss_context", "gloss_reverse"), POEMS: (POEMS,), VERSES: (VERSES,),
 }  # fmt: skip
 FIXED_CONFIGS = ("all", *_TASKS_OF_CONFIG)
-# What every format's manifest has.
-_KEYS = {"books": dict, "files": dict, "shards": list, "poems": dict | None, "audit": dict | None, "review": str}
-_FILE_KEYS = {"sha256": str, "bytes": int}
-_SHARD_KEYS = dict.fromkeys(("path", "book", "task", "split"), str) | {"rows": int, "bytes": int}
-_SOURCE_KEYS = {"licence": str, "limit": int | None, "refusals": dict} | dict.fromkeys(("credit", "model"), str | None)
-_BOOK_KEYS = {
-    **_SOURCE_KEYS, **dict.fromkeys(("title", "author", "source_sha256"), str | None), "died_ah": int | None,
-    "model_written": bool, "left_out": dict, "jsonl_bytes": int, "inputs": str, "entries": int, "profile": dict,
-    "prompts": list | None,
-}  # fmt: skip
-_POEM_KEYS = {
-    **_SOURCE_KEYS, **dict.fromkeys(("rows", "scanned", "max_bayts", "max_tokens"), int),
-    **dict.fromkeys(("tatweel_before", "tatweel_after"), int), **dict.fromkeys(("meters", "descriptions"), dict),
-    **dict.fromkeys(("lineage", "dropped_meters", "prompts"), list), "source": str, "describe_prompt": str,
-    "tokenizer": str | None, "has_chat_template": bool,
-}  # fmt: skip
 
 
 class Damaged(BalighError):
@@ -45,21 +31,13 @@ class Damaged(BalighError):
         return cls(f"The {MANIFEST} of {where} is damaged: {how}. Restore it, or build again in a new folder.")
 
 
-def _require(found: object, keys: Mapping[str, Any], where: object, part: str) -> None:
-    for key, kind in keys.items():
-        if not (isinstance(found, dict) and key in found and isinstance(found[key], kind)):
-            raise Damaged.at(where, f"{part} has no valid `{key}`")
-
-
-def _check_shape(manifest: Manifest, where: object) -> None:
-    _require(manifest, {**_KEYS, "version": str}, where, "it")
-    for section, keys in (("books", _BOOK_KEYS), ("files", _FILE_KEYS)):
-        for name, facts in manifest[section].items():
-            _require(facts, keys, where, name)
-    for shard in manifest["shards"]:
-        _require(shard, _SHARD_KEYS, where, "a shard")
-    if manifest["poems"] is not None:
-        _require(manifest["poems"], _POEM_KEYS, where, POEMS)
+def _check_shape(found: object, where: object) -> None:
+    """The dictionary itself is kept, so that a key which a later version wrote is carried along."""
+    try:
+        msgspec.convert(found, Manifest)
+    except msgspec.ValidationError as error:
+        missing, wrong = re.search(r"field `(\w+)`", str(error)), re.findall(r"\.(\w+)", str(error))
+        raise Damaged.at(where, f"it has no valid `{missing[1] if missing else wrong[-1]}`") from None
 
 
 def parse(content: bytes, where: object, beside: Collection[str]) -> Manifest | None:
@@ -72,14 +50,15 @@ def parse(content: bytes, where: object, beside: Collection[str]) -> Manifest | 
         if VALIDATION in beside and ALL in beside:
             raise Damaged.at(where, "it has no valid `generator`" if manifest else "it is cut short or not JSON")
         return None
-    _require(manifest, {"format": int}, where, "it")
+    if not isinstance(manifest.get("format"), int):
+        raise Damaged.at(where, "it has no valid `format`")
     if manifest["format"] not in range(1, FORMAT + 1):
         raise BalighError(f"{where} is in release format {manifest['format']}, which is unknown here. Upgrade Balīgh.")
     _check_shape(manifest, where)
     names = [*manifest["files"], *manifest["books"], *(shard["path"] for shard in manifest["shards"])]
     if any(PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts or "\\" in name for name in names):
         raise BalighError(f"The manifest of {where} names a file outside the release. Do not use this release.")
-    return manifest
+    return cast(Manifest, manifest)
 
 
 def find(folder: Path) -> Manifest | None:
@@ -93,7 +72,7 @@ def need(folder: Path) -> Manifest:
     raise BalighError(f"{folder} is not a release: it has no Balīgh {MANIFEST}. Make one with `baligh build`.")
 
 
-def describe(folder: Path, names: Iterable[str]) -> dict[str, dict[str, object]]:
+def describe(folder: Path, names: Iterable[str]) -> dict[str, FileFacts]:
     return {name: {"sha256": sha256(folder / name), "bytes": (folder / name).stat().st_size} for name in names}
 
 
@@ -103,6 +82,18 @@ def damaged(folder: Path, manifest: Manifest, parts: Collection[str] | None = No
     prefixes = ("",) if parts is None else (*needed, *[ALL] * bool(set(parts) - {POEMS}))
     files = [(name, facts) for name, facts in manifest["files"].items() if name.startswith(prefixes)]
     return [name for name, facts in files if not (folder / name).is_file() or sha256(folder / name) != facts["sha256"]]
+
+
+def poems_of(manifest: Manifest) -> Mapping[str, Any]:
+    """Their facts, or none."""
+    return manifest["poems"] or {}
+
+
+def taken_for(profile: Mapping[str, Any]) -> str:
+    """What to tell someone whose book gave nothing."""
+    if subjects := profile.get("subjects"):
+        return f"It was taken for a {profile['genre']} on {' and '.join(subjects)}, but no rule found a sound claim."
+    return "It was taken for prose that explains no verse, āya, proverb or word. A config can state its genre."
 
 
 def shards_of(manifest: Manifest, book: str, task: str) -> list[Shard]:
@@ -126,7 +117,7 @@ def row_count(manifest: Manifest) -> int:
 def rows_by(shards: Iterable[Shard], *keys: str) -> Counter[Any]:
     counts: Counter[Any] = Counter()
     for shard in shards:
-        counts[shard[keys[0]] if len(keys) == 1 else tuple(shard[key] for key in keys)] += shard["rows"]
+        counts[itemgetter(*keys)(shard)] += shard["rows"]
     return counts
 
 

@@ -1,9 +1,12 @@
 """A book from an earlier release, brought to today's columns so that all shards of a release share one schema."""
 
+from typing import Any
+
+import msgspec
 import pyarrow as pa
 
 from baligh.errors import BalighError
-from baligh.records import META_TYPES, Record
+from baligh.records import Meta, Record
 
 
 def _refuse_unknown(slug: str, unknown: set[str]) -> None:
@@ -11,13 +14,10 @@ def _refuse_unknown(slug: str, unknown: set[str]) -> None:
         raise BalighError(f"{slug} has `{min(unknown)}`, which is unknown here and would be lost. Upgrade Balīgh.")
 
 
-def upgrade_records(slug: str, records: list[Record]) -> None:
-    """Each gets null for the keys of `meta` that it lacks."""
-    keys = list(META_TYPES)
-    for record in records:
-        if list(meta := record["meta"]) != keys:
-            _refuse_unknown(slug, meta.keys() - META_TYPES.keys())
-            record["meta"] = {key: meta.get(key) for key in keys}
+def stored_record(slug: str, row: dict[str, Any]) -> Record:
+    """With null for the keys of `meta` that it lacks."""
+    _refuse_unknown(slug, row["meta"].keys() - Meta.__struct_fields__)
+    return msgspec.convert(row, Record)
 
 
 def upgraded_table(slug: str, table: pa.Table, schema: pa.Schema) -> pa.Table:

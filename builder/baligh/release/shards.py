@@ -5,18 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.json
 import pyarrow.parquet as pq
 
-from baligh.release.manifest import Shard
+from baligh.release.facts import Shard
 
 _ROW_GROUP = 5000
-
-
-def table_from(lines: list[bytes], schema: pa.Schema) -> pa.Table:
-    content = b"".join(lines)
-    reading = pa.json.ReadOptions(use_threads=False, block_size=max(1 << 22, 2 * max(map(len, lines))))
-    return pa.json.read_json(pa.BufferReader(content), reading, pa.json.ParseOptions(explicit_schema=schema))
 
 
 def write_shard(folder: Path, book: str, task: str, split: str, table: pa.Table) -> Shard:

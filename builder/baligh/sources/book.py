@@ -24,6 +24,10 @@ class Line(NamedTuple):
     heading: int  # its level, or 0
     numbered: bool  # the edition put a verse number before it
 
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
 
 class Place(NamedTuple):
     source_line: int

@@ -12,6 +12,7 @@ from baligh.errors import BalighError
 from baligh.licences import check_licence
 from baligh.resources import CONFIGS
 
+LEAST_CONFIDENCE = 0.8
 DEFAULT_BOOKS = ("hamasa", "kamil")
 # A slug is also a config's name, so it cannot be one of these.
 _RESERVED = {"all", "default", "qa", "tahwil", "sharh", "sharh_kamil", "hiwar", "gloss", "poems", "verses"}
@@ -51,7 +52,11 @@ class BookConfig(_Strict):
     credit: str | None = None
     model_written: bool = False
     hold_out: bool = False  # the whole book goes to the test split
+    min_confidence: float = Field(default=LEAST_CONFIDENCE, gt=0, le=1)  # of a record that rules alone make
     source: Source
+    # Where this machine keeps the muṣḥaf, or may put it. They are no facts of the book, so no digest has them.
+    mushaf_folders: tuple[Path, ...] = Field(default=(), exclude=True)
+    cache_dir: Path | None = Field(default=None, exclude=True)
 
 
 def catalogue() -> dict[str, BookConfig]:

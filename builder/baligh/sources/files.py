@@ -127,3 +127,8 @@ def fetch(config: BookConfig, books_dir: Path | None, cache_dir: Path) -> tuple[
     if source.sha256 and digest != source.sha256.lower():
         raise BalighError(f"{path} has the wrong SHA-256 for {config.slug}. Replace it, or build it by its path.")
     return path, digest
+
+
+def with_folders(config: BookConfig, books_dir: Path | None, cache_dir: Path) -> BookConfig:
+    """So that whoever mines the book can find the muṣḥaf, if it turns out to need it."""
+    return config.model_copy(update={"mushaf_folders": (books_dir,) if books_dir else (), "cache_dir": cache_dir})

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from baligh.arabic.letters import cue, skeleton
 from baligh.sources.book import Book
-from baligh.structure.profile import COMMENTARY, Profile
+from baligh.structure.profile import Profile
 from baligh.structure.runs import ATTRIBUTION, METER_NOTE
 from baligh.structure.verse import BASE, Verse
 
@@ -50,7 +50,7 @@ def _entry_starts(book: Book, found: Profile, verses: Mapping[int, Verse], edito
         if index and (
             (index in editorial) != (index - 1 in editorial)
             or (is_title and has_body)
-            or (index in openings and has_base and (found.genre == COMMENTARY or size > _LONG_ENTRY / 2))
+            or (index in openings and has_base and (found.has_base_text or size > _LONG_ENTRY / 2))
             or (size > _LONG_ENTRY and verse and verse.role == BASE and not follows_verse and found.has_base_text)
             or (size > _LONGEST_ENTRY and not follows_verse)
         ):

@@ -11,7 +11,7 @@ from baligh.structure.editor import editorial_lines
 from baligh.structure.entries import Entry, find_entries
 from baligh.structure.lines import find_verses
 from baligh.structure.poets import with_poets
-from baligh.structure.profile import OTHER, Profile, profile
+from baligh.structure.profile import GENRES, Profile, profile
 from baligh.structure.roles import Poem, find_poems
 from baligh.structure.runs import Run, find_runs
 from baligh.structure.verse import BASE, CITED, Verse
@@ -52,7 +52,7 @@ def lay_out(book: Book, corrections: Mapping[int, str] | None = None) -> Layout:
     poems = find_poems(book, [run for run in runs if run.verses[0].line not in editorial], found)
     verses = _verses(book, runs, poems)
     poem = None
-    for line in sorted(verses) if corrections and found.genre != OTHER else ():
+    for line in sorted(verses) if corrections and GENRES[found.genre].is_mined else ():
         role = (corrections or {}).get(line, verses[line].role)
         if role != verses[line].role and line not in editorial:
             verses[line] = replace(verses[line], role=role, poem=(poem or line) if role == BASE else None)
@@ -62,9 +62,11 @@ def lay_out(book: Book, corrections: Mapping[int, str] | None = None) -> Layout:
 
 
 def chosen_entries(layout: Layout, limit: int | None) -> list[Entry]:
-    """The entries to mine. With a limit, the first few that explain a verse."""
-    entries = [entry for entry in layout.entries if not entry.is_editorial and layout.profile.genre != OTHER]
+    """The entries to mine. With a limit, the first few that explain something."""
+    entries = [entry for entry in layout.entries if not entry.is_editorial and GENRES[layout.profile.genre].is_mined]
     if limit is None:
         return entries
     base = {line for line, verse in layout.verses.items() if verse.role == BASE}
+    if set(layout.profile.subjects) - {"verse"}:
+        return [entry for entry in entries if entry.end_line - entry.first_line > 1][:limit]
     return [entry for entry in entries if not base.isdisjoint(range(entry.first_line, entry.end_line))][:limit]

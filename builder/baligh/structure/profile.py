@@ -2,12 +2,29 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from baligh.arabic.letters import WORD, cue
 from baligh.sources.book import Book
+from baligh.structure import titles
 from baligh.structure.runs import Lead, Run
 
 COMMENTARY, MISCELLANY, OTHER = "commentary", "miscellany", "other"
+
+
+class Genre(NamedTuple):
+    unit: str  # what one entry is
+    has_base_text: bool  # it sets out poems, and explains each verse in turn
+    is_mined: bool
+
+
+GENRES = {
+    COMMENTARY: Genre("poem", has_base_text=True, is_mined=True),
+    MISCELLANY: Genre("section", has_base_text=False, is_mined=True),
+    OTHER: Genre("section", has_base_text=False, is_mined=False),
+}
+_LISTS_A_WORD = cue(r"[ء-ي]+(?: [ء-ي]+)?: [ء-ي]")  # a word, a colon and its sense
+_SPEAKS = cue(r"[وف]?(?:قال|قلت|سأل|أجاب)")
 _PHILOLOGY = cue(
     r" (?:ف?يقول:|أي:?|وال\w+:|و?يروى|و?يقال:?|و?المعنى|أنشد\w*|وأنشد\w*|يريد|أراد|يعني|قوله|وقوله|واحدها|جمع) "
 )
@@ -25,6 +42,23 @@ class Profile:
     lacks_verses: bool  # it has the notes on each numbered verse, and not the verse
     marks_poems: bool  # each poem has a heading
     is_punctuated: bool
+    subjects: tuple[str, ...]  # rows of configs/subjects.toml
+
+
+def _other_subjects(book: Book, runs: list[Run]) -> tuple[str, ...]:
+    sorts = {
+        title.sort for title in titles.find_titles(book, {one.line for run in runs for one in run.verses}).values()
+    }
+    text = book.plain
+    listed = [found[0] for line in book.lines if (found := _LISTS_A_WORD.match(text, *line.span))]
+    # A play's lines open so too, but with the same few names.
+    is_a_word_list = len({word for word in listed if not _SPEAKS.match(word)}) > max(4, 0.3 * len(book.lines))
+    has = {
+        "aya": titles.follows_the_quran(book),
+        "proverb": titles.PROVERB in sorts,
+        "headword": is_a_word_list or not sorts.isdisjoint([titles.ROOT, titles.PAIR]),
+    }
+    return tuple(name for name in has if has[name])
 
 
 def profile(book: Book, runs: list[Run]) -> Profile:
@@ -36,10 +70,12 @@ def profile(book: Book, runs: list[Run]) -> Profile:
     numbered = sum(run.is_numbered and run.lead is not Lead.ANNOUNCED for run in runs)  # or they number citations
     numbers_verses = numbered + bare_notes > 0.4 * len(runs)
     pages = len(text) / 1500
+    explains_verse = bool(explained) and len(explained) >= pages / 12 and len(_PHILOLOGY.findall(text)) >= pages / 4
+    others = _other_subjects(book, runs)
     if book.config.genre:
         genre: str = book.config.genre
-    elif not explained or len(explained) < pages / 12 or len(_PHILOLOGY.findall(text)) < pages / 4:
-        genre = OTHER
+    elif others or not explains_verse:
+        genre = MISCELLANY if others else OTHER
     else:
         genre = COMMENTARY if numbers_verses or unannounced > 0.36 * len(explained) else MISCELLANY
     headed = sum(run.lead is Lead.HEADING for run in runs)
@@ -47,11 +83,12 @@ def profile(book: Book, runs: list[Run]) -> Profile:
     openings = Counter(word[0] for line in prose if (word := WORD.search(book.bare, line.start, line.end)))
     return Profile(
         genre=genre,
-        unit="poem" if genre == COMMENTARY else "section",
+        unit=GENRES[genre].unit,
         opening_formulas=tuple(word for word, _ in openings.most_common(5)),
-        has_base_text=genre == COMMENTARY,
+        has_base_text=GENRES[genre].has_base_text,
         numbers_verses=numbers_verses,
         lacks_verses=numbers_verses and bare_notes > numbered,
         marks_poems=headed > len(runs) / 9,
         is_punctuated=sum(text[line.end - 1] in ".:؟!" for line in prose) >= len(prose) / 3,
+        subjects=(*["verse"] * (explains_verse or genre == COMMENTARY), *others) if GENRES[genre].is_mined else (),
     )

@@ -41,12 +41,13 @@ def deal(
 ) -> list[str]:
     """Each part's split. `sizes` counts each part's records, and `kept` those that given splits would not withhold.
 
-    A part follows its entry; but odes are few and long, so theirs draw their own lots. If that leaves validation or
+    A part follows its entry; but odes are few and long, so theirs draw their own lots, as do āyāt, proverbs
+    and roots, by what they are. If that leaves validation or
     test too small or too large, the fewest parts move, in the order of their lots, as another book on them will do.
     """
     lots = [stable_hash(f"part {part.key}") / 2**64 for part in parts]
     splits = [split_of(part.entry) for part in parts]
-    if _has_long_poems(layout):
+    if _has_long_poems(layout) or set(layout.profile.subjects) - {"verse"}:
         splits = [_TEST if lot < _SHARE else _VALIDATION if lot > 1 - _SHARE else _TRAIN for lot in lots]
     ranked = sorted(range(len(parts)), key=lots.__getitem__)
     least_test = _LEAST if layout.profile.has_base_text else _LEAST_TEST_OF_MISCELLANY

@@ -1,86 +1,85 @@
 """What a whole book says of each word: its senses, and the definitions that could be turned round."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from baligh.arabic.letters import cue
-from baligh.arabic.words import stem, without_article
+from baligh.arabic.words import stem, stems_of, without_article
 from baligh.claims.claim import Claim
-from baligh.claims.scene import Scene
+from baligh.sources.book import Book, Span
 
-# A likeness, a genealogy, or a pronoun that points into the verse.
-_NAMES_NO_WORD = cue(
-    r"^(?:ك[أا]|مثل|اسم|موضع|ضرب من|نوع من|جمع|هو|هي|إذا|على|في|من) |\b(?:بن|ابن|ذكره|هذا|هذه|هنا|ههنا)\b|^(?!ذي|تي"
-    r"|ما|أن)\w+ .*(?:ها|هم)$|\b(?:هو|هي|واحد|إن|فيهما|منهما|ب?(?:ضم|فتح|كسر))\b|^أن .*\bبه$"
-    r"|\bمعروفة?$|^\w+ (?:عليه|به|له|منه)$"
-)
+# "Like a…": it says what the thing resembles, which names no word.
+_LIKENS = cue(r"ك(?:ال|أن)\w*|كأن|مثل|شبه|شبيه|نحو|بمنزلة")
 MIN_REVERSE = 12  # characters
-_LONGEST_REVERSE = 9  # words
 _COMMON_STEM = 200  # definitions; a stem in more than this many says nothing about likeness
 
 
-@dataclass(slots=True)
-class Sense:
+class Sense(NamedTuple):
     headword: str
     wording: tuple[str, ...]
-    stems: set[str]
-    text: str
-    first: Claim  # where the book first gives it; or first gives it free of its verse, if a reader says so
+
+
+def _place(claim: Claim) -> tuple[Span | None, Span | None]:
+    return claim.term, claim.meaning
 
 
 class Glossary:
-    def __init__(self, entries: Sequence[tuple[Scene, Sequence[Claim]]]) -> None:
-        self._senses: dict[str, dict[tuple[str, ...], Sense]] = defaultdict(dict)
-        self._of_claim: dict[int, Sense] = {}
-        for scene, claims in entries:
-            for claim in claims:
-                if claim.term and claim.definition:
-                    headword = without_article(" ".join(scene.words(*claim.term)))
-                    wording = tuple(map(without_article, scene.words(*claim.definition)))
-                    roots, text = scene.book.stems(*claim.definition), scene.book.slice(*claim.definition)
-                    sense = self._senses[headword].setdefault(wording, Sense(headword, wording, roots, text, claim))
-                    if "gloss" in claim.gloss_tasks and "gloss" not in sense.first.gloss_tasks:
-                        sense.first = claim
-                    self._of_claim[id(claim)] = sense
+    def __init__(self, book: Book, claims: Iterable[Claim]) -> None:
+        self._book = book
+        self._sense: dict[object, Sense] = {}
+        self._first: dict[Sense, Claim] = {}  # where it is first given; or first given free of its verse
+        self._main: dict[str, Sense] = {}  # by headword, the first sense that needs no verse
+        self._stems: dict[Sense, set[str]] = {}
+        for claim in claims:
+            if claim.term and claim.meaning and (claim.definition or claim.aspect == "occasion"):
+                self._note(claim, *(book.letters[start:end].split() for start, end in (claim.term, claim.meaning)))
         self._by_wording: dict[tuple[str, ...], set[str]] = defaultdict(set)
         self._by_stem: dict[str, list[Sense]] = defaultdict(list)
-        for senses in self._senses.values():
-            for sense in senses.values():
-                self._by_wording[sense.wording].add(sense.headword)
-                for root in sense.stems:
-                    self._by_stem[root].append(sense)
+        for sense, stems in self._stems.items():
+            self._by_wording[sense.wording].add(sense.headword)
+            for root in stems:
+                self._by_stem[root].append(sense)
+
+    def _note(self, claim: Claim, term: list[str], definition: list[str]) -> None:
+        sense = Sense(without_article(" ".join(term)), tuple(map(without_article, definition)))
+        self._sense[_place(claim)], stands_alone = sense, bool(claim.confidence("gloss"))
+        if sense not in self._first:
+            self._first[sense], self._stems[sense] = claim, stems_of(definition)
+        elif stands_alone and not self._first[sense].confidence("gloss"):
+            self._first[sense] = claim
+        if stands_alone or not claim.about.name:
+            self._main.setdefault(sense.headword, sense)
 
     def is_first(self, claim: Claim) -> bool:
-        return self._of_claim[id(claim)].first is claim
+        return _place(self._first[self._sense[_place(claim)]]) == _place(claim)
 
-    def has_rivals(self, claim: Claim) -> bool:
-        return len(self._senses[self._of_claim[id(claim)].headword]) > 1
+    def bare_objection(self, claim: Claim) -> str | None:
+        """Why a word cannot be asked with no verse. A bare question asks for the first sense that the author gives."""
+        sense = self._sense[_place(claim)]
+        if not self.is_first(claim):
+            return "repeats_a_fact"
+        is_judged = claim.written or claim.aspect == "plural"
+        return None if is_judged or self._main.get(sense.headword) == sense else "needs_context"
 
-    def is_main_sense(self, claim: Claim) -> bool:
-        """Whether it is the first that the author gives with no verse, which a bare question is taken to ask."""
-        own = self._of_claim[id(claim)]
-        firsts = (sense.first for sense in self._senses[own.headword].values())
-        return next(c for c in firsts if c is own.first or not (c.is_bound or c.voice or c.in_verse)) is own.first
+    def _is_unique(self, sense: Sense) -> bool:
+        words, stems = sense.wording, self._stems[sense]
+        parts = (words[start:end] for start in range(len(words)) for end in range(start + 1, len(words) + 1))
+        if any(self._by_wording.get(part, set()) - {sense.headword} for part in parts):
+            return False
+        postings = (self._by_stem[root] for root in stems)
+        others = {other for found in postings if len(found) < _COMMON_STEM for other in found}
+        rivals = (self._stems[other] for other in others if other.headword != sense.headword)
+        return not any(stems <= theirs or len(stems & theirs) >= 0.6 * len(stems | theirs) for theirs in rivals)
 
     def reverse_objection(self, claim: Claim) -> str | None:
-        sense = self._of_claim[id(claim)]
-        if len(" ".join(sense.wording)) < MIN_REVERSE - 2 or len(sense.text) < MIN_REVERSE:
+        assert claim.meaning
+        sense, (start, end) = self._sense[_place(claim)], claim.meaning
+        if not self.is_first(claim):
+            return "repeats_a_fact"
+        if len(" ".join(sense.wording)) < MIN_REVERSE - 2 or end - start < MIN_REVERSE:
             return "reverse_too_short"
-        if not sense.stems.isdisjoint(map(stem, sense.headword.split())):
+        if not self._stems[sense].isdisjoint(map(stem, sense.headword.split())):
             return "reverse_gives_answer"
-        is_vague = len(sense.wording) > _LONGEST_REVERSE or _NAMES_NO_WORD.search(" ".join(sense.wording))
-        if is_vague and not claim.written:
-            return "reverse_not_unique"
-        words, size = sense.wording, len(sense.wording)
-        parts = (words[start:end] for start in range(size) for end in range(start + 1, size + 1))
-        if any(self._by_wording.get(part, set()) - {sense.headword} for part in parts):
-            return "reverse_not_unique"
-        postings = (self._by_stem[root] for root in sense.stems)
-        others = {id(other): other for found in postings if len(found) < _COMMON_STEM for other in found}
-        shared = Counter({key: len(other.stems & sense.stems) for key, other in others.items()})
-        for key, count in shared.items():
-            is_near = count == len(sense.stems) or count >= 0.6 * len(others[key].stems | sense.stems)
-            if is_near and others[key].headword != sense.headword:
-                return "reverse_not_unique"
-        return None
+        is_likeness = _LIKENS.fullmatch(self._book.letters[start:end].split()[0])
+        return "reverse_not_unique" if is_likeness or not self._is_unique(sense) else None

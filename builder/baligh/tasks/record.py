@@ -3,18 +3,25 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property
+from math import prod
 from typing import Any
 
 from baligh.choice import pick
-from baligh.claims.claim import RULES, Claim, Refusal
-from baligh.claims.scene import Scene
-from baligh.records import META_TYPES, Record
-from baligh.resources import settings
+from baligh.claims.claim import RULES, About, Claim, Refusal
+from baligh.claims.excerpt import Excerpt
+from baligh.claims.judged import JUDGED
+from baligh.records import Message, Meta, Record
 from baligh.sources.book import Book, Span
 from baligh.structure.splits import split_of
+from baligh.tasks.asking import wording
 
 Part = Span | str  # the book's words, or a heading or mark between them
-_EMPTY_META = dict.fromkeys(META_TYPES)
+
+
+@cache
+def _system_turns(task: str, subject: str | None) -> list[Message]:
+    return [Message("system", text) for text in wording(task, "system", subject)]
 
 
 def with_voice(claim: Claim, parts: Sequence[Part]) -> list[Part]:
@@ -25,14 +32,17 @@ def with_voice(claim: Claim, parts: Sequence[Part]) -> list[Part]:
     return [claim.voice.cue, ": ", *parts]
 
 
-def statement(scene: Scene, claim: Claim) -> list[Part]:
-    text, span = scene.text, claim.statement
-    is_closed = text[span.end - 1] in ".؟!" or text.rfind("\n", *span) + 1 in scene.verse_starts
-    return with_voice(claim, [span] if is_closed else [span, "."])
+def statement(excerpt: Excerpt, claim: Claim) -> list[Part]:
+    text, span = excerpt.text, claim.statement
+    is_closed = text[span.end - 1] in ".؟!" or text.rfind("\n", *span) + 1 in excerpt.verse_starts
+    parts = with_voice(claim, [span] if is_closed else [span, "."])
+    if claim.aspect == "difference" and claim.subject and claim.subject.span:  # the title opens the sentence
+        return [Span(text.rfind("\n", 0, claim.subject.span.start) + 1, claim.subject.span.end), " ", *parts]
+    return parts
 
 
-def said_by(scene: Scene, claims: Iterable[Claim]) -> str | None:
-    names = (scene.book.slice(*claim.voice.name) for claim in claims if claim.voice and claim.voice.name)
+def said_by(excerpt: Excerpt, claims: Iterable[Claim]) -> str | None:
+    names = (excerpt.book.slice(*claim.voice.name) for claim in claims if claim.voice and claim.voice.name)
     return "، ".join(dict.fromkeys(names)) or None
 
 
@@ -40,66 +50,67 @@ def text_of(book: Book, parts: Iterable[Part]) -> str:
     return "".join([part if isinstance(part, str) else book.slice(*part) for part in parts])
 
 
-def made_of(scene: Scene, claims: Sequence[Claim]) -> dict[str, Any]:
-    """What `meta` says of the claims in an answer."""
-    return {"miner": claims[0].miner, "claims": [claim.id for claim in claims], "said_by": said_by(scene, claims)}
+def all_right(claims: Sequence[Claim]) -> float:
+    """The chance that a record made of these is right. A judge has seen a read one whole."""
+    return JUDGED if claims[0].written else round(prod([claim.confidence() for claim in claims]), 2)
+
+
+def found_by(miner: str, confidence: float = JUDGED, rule: str | None = None) -> dict[str, Any]:
+    """What `meta` says of who found a record. A model's have passed the rubric in the judge's prompt."""
+    return {"miner": miner, "rule": rule, "confidence": confidence, "verdicts": None if miner == RULES else ("right",)}
+
+
+def made_of(excerpt: Excerpt, claims: Sequence[Claim], confidence: float) -> dict[str, Any]:
+    rules = "+".join([claim.rule for claim in claims if claim.rule]) or None
+    facts = {"claims": tuple([claim.id for claim in claims]), "said_by": said_by(excerpt, claims)}
+    return found_by(claims[0].miner, confidence, rules) | facts
 
 
 @dataclass
-class Sheet:
+class EntryRecords:
     """The records of one entry."""
 
-    scene: Scene
+    excerpt: Excerpt
     claims: Sequence[Claim]
+    least: float  # the confidence that a record composed of rules' claims must keep
     records: list[Record] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
     _counts: Counter[str] = field(default_factory=Counter)
 
-    def claims_in(self, span: Span) -> list[str]:
-        return [
-            claim.id for claim in self.claims if span.start <= claim.statement.start and claim.statement.end <= span.end
-        ]
+    def claims_in(self, span: Span) -> tuple[str, ...]:
+        start, end = span
+        return tuple([claim.id for claim in self.claims if start <= claim.statement[0] and claim.statement[1] <= end])
 
-    def add(
-        self, task: str, turns: Sequence[tuple[str, Sequence[Part]]], lines: Sequence[int] = (), **meta: Any
-    ) -> None:
-        """`turns` pairs each question with its answer, and `lines` are the verses that the first question quotes."""
-        book, entry = self.scene.book, self.scene.entry
-        messages = [{"role": "system", "content": pick(settings("questions")["system"][task], turns[0][0])}]
-        spans: list[Span] = []
+    def add(self, task: str, turns: Sequence[tuple[str, Sequence[Part]]], about: About = About(), **meta: Any) -> None:
+        """`turns` pairs each question with its answer, and `about` is what the first question shows."""
+        book, entry = self.excerpt.book, self.excerpt.entry
+        messages, spans = [pick(_system_turns(task, about.name), turns[0][0])], list[Span]()
         for question, parts in turns:
-            answer = text_of(book, parts)
-            messages += [{"role": "user", "content": question}, {"role": "assistant", "content": answer}]
+            messages += [Message("user", question), Message("assistant", text_of(book, parts))]
             spans += [part for part in parts if not isinstance(part, str)]
-        meta.setdefault("source", "mined")
-        label = meta["source"] if task == "sharh" else task
+        lines, subject = about
+        shown = Span(book.lines[lines[0]].start, book.lines[lines[-1]].end) if lines else None
+        shown = subject.span if subject and subject.name == "proverb" and task != "gloss_reverse" else shown
+        meta["subject"] = about.name or ("headword" if meta.get("term") else None)
+        label, slug = meta.get("source", "mined") if task == "sharh" else task, book.config.slug
         place = book.place(spans[0].start)
-        self.records.append(
-            {
-                "id": f"{entry.id}-{label}-{self._counts[label]:02d}",
-                "task": task,
-                "split": split_of(entry),
-                "book_slug": book.config.slug,
-                "messages": messages,
-                "meta": {
-                    **_EMPTY_META,
-                    "book": book.config.title or book.config.slug,
-                    "book_slug": book.config.slug,
-                    "entry_id": entry.id,
-                    "miner": RULES,
-                    "poet": entry.poet,
-                    # Every part is a span of the entry or a fixed heading. Validation scores it again, word by word.
-                    "fidelity": 1.0,
-                    "missing_words": [],
-                    "volume": place.volume,
-                    "page": place.page,
-                    "source_line": place.source_line,
-                    "spans": [book.text_span(*span) for span in spans],
-                    "context_span": book.text_span(book.lines[lines[0]].start, book.lines[lines[-1]].end)
-                    if lines
-                    else None,
-                    **meta,
-                },
-            }
+        facts = Meta(
+            book=book.config.title or slug,
+            book_slug=slug,
+            entry_id=entry.id,
+            poet=entry.poet,
+            volume=place.volume,
+            page=place.page,
+            source_line=place.source_line,
+            spans=tuple([book.text_span(*span) for span in spans]),
+            context_span=book.text_span(*shown) if shown else None,
+            subject_ref=subject.ref if subject else None,
+            **meta,
         )
+        name = f"{entry.id}-{label}-{self._counts[label]:02d}"
+        self.records.append(Record(name, task, self._split, slug, tuple(messages), facts))
         self._counts[label] += 1
+
+    @cached_property
+    def _split(self) -> str:
+        return split_of(self.excerpt.entry)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from baligh.claims.claim import RULES
-from baligh.claims.commentary import Commentary
+from baligh.arabic.letters import skeleton
+from baligh.claims.claim import About, Commentary
 from baligh.sources.book import Span
-from baligh.tasks.asking import JUDGED, as_written, from_templates, quoting
-from baligh.tasks.record import Sheet
+from baligh.tasks.asking import as_written, from_templates, quoting
+from baligh.tasks.record import EntryRecords, found_by
 
 
 @dataclass(frozen=True)
@@ -17,28 +17,27 @@ class Inverted:
     miner: str
 
 
-def add_mined(sheet: Sheet, commentary: Commentary) -> None:
-    scene, lines = sheet.scene, commentary.verses
-    asked = from_templates("sharh", "".join(scene.verses[lines[0]].words), **quoting(scene, lines))
-    sheet.add(
+def add_mined(output: EntryRecords, commentary: Commentary) -> None:
+    about = About(commentary.verses, commentary.subject)
+    values = quoting(output.excerpt, about)
+    asked = from_templates("sharh", skeleton("".join(values.values())), on=about.name, **values)
+    output.add(
         "sharh",
         [(asked.text, [commentary.span])],
-        lines,
+        about,
         template=asked.template,
-        miner=commentary.miner,
-        claims=sheet.claims_in(commentary.span),
-        verdicts=None if commentary.miner == RULES else JUDGED,
+        claims=output.claims_in(commentary.span),
+        **found_by(commentary.miner, commentary.confidence, commentary.rule),
     )
 
 
-def add_inverted(sheet: Sheet, item: Inverted) -> None:
-    question = as_written(sheet.scene, item.question, item.verses).text
-    sheet.add(
+def add_inverted(output: EntryRecords, item: Inverted) -> None:
+    question = as_written(output.excerpt, item.question, About(item.verses)).text
+    output.add(
         "sharh",
         [(question, [item.span])],
-        item.verses,
+        About(item.verses),
         source="inverted",
-        miner=item.miner,
-        claims=sheet.claims_in(item.span),
-        verdicts=JUDGED,
+        claims=output.claims_in(item.span),
+        **found_by(item.miner),
     )

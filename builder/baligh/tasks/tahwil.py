@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from baligh.arabic.dialects import MSA
 from baligh.arabic.rewrites import similarity
 from baligh.sources.book import Span
-from baligh.tasks.asking import JUDGED, from_templates
-from baligh.tasks.record import Sheet
+from baligh.tasks.asking import from_templates
+from baligh.tasks.record import EntryRecords, found_by
 
 
 @dataclass(frozen=True)
@@ -25,23 +25,22 @@ class Rewritten:
         return None if self.variety == MSA else self.variety
 
 
-def add_tahwil(sheet: Sheet, rewrites: Sequence[Rewritten]) -> None:
+def add_tahwil(output: EntryRecords, rewrites: Sequence[Rewritten]) -> None:
     passages = sorted({item.span for item in rewrites})
     for item in rewrites:
         asked = from_templates("tahwil", item.text, text=item.text)
-        sheet.add(
+        output.add(
             "tahwil",
             [(asked.text, [item.span])],
             source="degraded",
-            miner=item.miner,
             variant="dialect" if item.dialect else MSA,
             dialect=item.dialect,
-            passage_id=f"{sheet.scene.entry.id}-p{passages.index(item.span):02d}",
+            passage_id=f"{output.excerpt.entry.id}-p{passages.index(item.span):02d}",
             granularity=item.granularity,
             repair_distance=item.repair_distance,
-            similarity_to_target=similarity(item.text, sheet.scene.book.slice(*item.span)),
+            similarity_to_target=similarity(item.text, output.excerpt.book.slice(*item.span)),
             self_contained=item.self_contained,
             template=asked.template,
-            verdicts=JUDGED,
-            claims=sheet.claims_in(item.span),
+            claims=output.claims_in(item.span),
+            **found_by(item.miner),
         )

@@ -1,0 +1,1 @@
+"""Opening a release, from a folder or the Hub, for training."""

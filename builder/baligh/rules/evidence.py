@@ -1,0 +1,140 @@
+"""What the last network sees of a finished proposal, to say how likely each of its records is to be right."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from baligh.resources import settings
+from baligh.rules.counts import Counts
+from baligh.rules.lines import BASE_VERSE
+from baligh.rules.links import Pairs, most
+from baligh.rules.network import Floats, Inputs, size
+from baligh.rules.proposals import Proposals
+from baligh.rules.tokens import Flags
+from baligh.rules.vocabulary import Ints, paired
+from baligh.subjects.finding import Subject
+
+# The classes that are counted inside an answer.
+_COUNTED = (
+    ("stop", "question_mark"), ("comma", "semicolon"), ("colon",), ("open",), ("newline",), ("debris", "dots"),
+    ("his_words",), ("he_says", "the_sense"), ("he_means", "that_is"), ("said", "recited"), ("one_says", "it_is_said"),
+    ("grammar_term", "takes_case", "slot", "pronoun", "letter"), ("form_term", "plural_of", "its_origin"),
+    ("figure_term", "likened", "alluded", "aim"), ("is_read", "is_recited"), ("is_said_of",),
+    ("said_before",), ("disowned",), ("scholar",),
+    ("this",), ("here",), ("also",), ("talk",), ("may",), ("the_verse",),
+)  # fmt: skip
+_NEARBY = 14  # tokens
+
+
+class Doubts(NamedTuple):
+    """How sure the other networks were of each proposal."""
+
+    definition: Floats
+    end: Floats
+    verse: Floats
+    other_verse: Floats
+    exact: Floats
+    shared: Floats
+    least_share: Floats
+    other_shared: Floats
+
+    def take(self, rows: Ints) -> "Doubts":
+        return Doubts(*(column[rows] for column in self))
+
+
+def doubts_of(proposals: Proposals, definition: Floats, end: Floats, pairs: Pairs, chances: Floats) -> Doubts:
+    owner, count = pairs.owner, proposals.size
+    is_own = (proposals.verse[owner] <= pairs.line) & (pairs.line < proposals.verse_end[owner])
+    unshared = 1 - pairs.shared / pairs.words.clip(1)
+    values = (chances * is_own, chances * ~is_own, pairs.exact * is_own, pairs.shared * is_own, unshared * is_own)
+    return Doubts(definition, end, *(most(each, owner, count) for each in (*values, pairs.shared * ~is_own)))
+
+
+def sense_keys(counts: Counts, proposals: Proposals) -> tuple[Ints, Ints]:
+    """Of the word that is defined, and of that with the root of its definition's first word."""
+    tokens = counts.tokens
+    word = tokens.core[np.minimum(counts.next_content[proposals.lemma], np.maximum(proposals.term_end - 1, 0))]
+    return word, paired(word, tokens.root[counts.next_content[proposals.body]])
+
+
+def _of_the_definition(counts: Counts, own: Proposals) -> dict[str, Floats]:
+    tokens, body, end = counts.tokens, own.body, own.definition_end
+    word, sense = sense_keys(counts, own)
+    term_root = tokens.root[np.minimum(counts.next_content[own.lemma], np.maximum(own.term_end - 1, 0))]
+    is_defined = end > body
+    return {
+        "books that define the word": size(tokens.vocabulary.defined[word] * is_defined),
+        "books that give this sense": size(tokens.vocabulary.senses[sense] * is_defined),
+        "words in the definition": size(end - body),
+        "it repeats the word's root": size(counts.in_text.before(term_root, end) >= body),
+        "the answer has the root": size(counts.in_text.before(term_root, own.end) >= np.maximum(end, own.start)),
+        "its words of the verse": size(counts.echoes(body, end)),
+        "its unknown words": size(counts.unknown(body, end)),
+        "its rare words": size(counts.rare(body, end)),
+        "its pauses": size(counts.of("comma", "semicolon")(body, end)),
+        "its ands": size(counts.linked(body + 1, end)),
+        "its technical terms": size(counts.of(*_COUNTED[11])(body, end)),
+        "past the definition": size((own.end - end) * is_defined),
+    }
+
+
+def _of_the_subject(counts: Counts, own: Proposals, subjects: Sequence[Subject]) -> dict[str, Flags]:
+    names = np.array(["", *(subject.name for subject in subjects)])[own.subject]
+    others = [name for name in settings("subjects") if name != "verse"]
+    in_book = {f"the book has {name}": np.full(own.size, name in counts.tokens.profile.subjects) for name in others}
+    return {f"it is on {name}": names == name for name in others} | in_book
+
+
+def evidence(counts: Counts, own: Proposals, doubts: Doubts, subjects: Sequence[Subject]) -> Inputs:
+    tokens, lines, start, end = counts.tokens, counts.tokens.lines, own.start, own.end
+    here, has_verse = tokens.line[start], own.verse_end > own.verse
+    verse_start, verse_end = tokens.line_starts[own.verse], tokens.line_starts[own.verse_end.clip(max=len(lines.role))]
+    numbers = {
+        **doubts._asdict(),
+        **_of_the_definition(counts, own),
+        **_of_the_subject(counts, own, subjects),
+        "shared": size(doubts.shared),
+        "other_shared": size(doubts.other_shared),
+        "length": size(end - start),
+        "words in the term": size(own.term_end - own.lemma),
+        "after the term": size(np.where(own.term_end > own.term, own.body - own.term_end, 0)),
+        "from the term": size(start - own.term),
+        "verses": size(own.verse_end - own.verse),
+        "the verse has the term": own.in_verse > 0,
+        "length against the verses'": (size(end - start) - size(verse_end - verse_start)) * has_verse,
+        "a base verse": (lines.role[own.verse] == BASE_VERSE) & has_verse,
+        "a whole verse": lines.is_whole[own.verse] * has_verse,
+        "distance": size(start - verse_end) * has_verse,
+        "from the last verse": size(start - counts.last_verse_end[here]),
+        "verses of the group left out": size(
+            lines.group_end[here] - lines.group_first[here] - own.verse_end + own.verse
+        ),
+        "verses after its own": size(lines.group_end[here] - own.verse_end) * has_verse,
+        "a citation intervenes": lines.cited_end[here] > own.verse_end,
+        "room left": size(tokens.limit[here] - end - 2),
+        "unknown words": size(counts.unknown(start, end)),
+        "rare words": size(counts.rare(start, end)),
+        "unknown words in the verse": size(counts.unknown(verse_start, verse_end)),
+        "rare words in the verse": size(counts.rare(verse_start, verse_end)),
+        "words of the verse": size(counts.echoes(own.body, end)),
+        "a paraphrase is open": counts.of("he_says", "the_sense")(start - _NEARBY, start) > 0,
+        "a stop is near": counts.of("stop", "question_mark")(start - _NEARBY, start) > 0,
+        "another occasion intervenes": size(counts.of("is_said_of")(verse_end, start)) * has_verse,
+        "lines from the verse": size(here - own.verse_end) * has_verse,
+        "a speaker is near": size(counts.of("said", "recited")(start - _NEARBY, start)),
+        "a verdict is near": size(counts.of("disowned")(start - 2 * _NEARBY, end + _NEARBY)),
+        "glosses before": size(counts.proposed[0](start - 2 * _NEARBY, start)),
+        "glosses after": size(counts.proposed[0](end, end + 2 * _NEARBY)),
+        "is punctuated": tokens.profile.is_punctuated,
+        "has a base text": tokens.profile.has_base_text,
+        **{f"holds proposals {shape}": size(count(own.body, end)) for shape, count in enumerate(counts.proposed)},
+        **{classes[0]: size(counts.of(*classes)(start, end)) for classes in _COUNTED},
+    }
+    definition_end = np.where(own.definition_end > own.body, own.definition_end, own.body + 4)
+    at = [
+        start - 2, start - 1, start, start + 1, own.lemma, own.term_end - 1, own.term_end, own.body - 1, own.body,
+        own.body + 1, own.body + 2, definition_end - 1, definition_end, definition_end + 1, end - 2, end - 1, end,
+        end + 1, end + 2,
+    ]  # fmt: skip
+    return Inputs.of(at, own.rule, numbers)

@@ -1,0 +1,83 @@
+"""Lines that set out what the next prose explains: a proverb, a root, two words, or an āya."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from baligh.arabic.letters import cue
+from baligh.sources.book import Book, Line, Span
+
+PROVERB, ROOT, PAIR, AYA = "proverb", "root", "pair", "aya"
+# يضرب لمن (it is said of one who), يضرب في (it is said about).
+_IS_SAID_OF = cue(r"يضرب (?:هذا |مثلا |المثل )?(?:لمن|لل|في|عند|لما|لكل) ?")
+# Where the note starts, in an edition that runs it on: that is; it is said; he said it; its origin; it is also read.
+_NOTE_OPENS = cue(r"[.،:]? (?:أي|و?يضرب|قال(?:ه|ته|ها)|و?أصله|و?يروى|معناه|يعن(?:ي|ون)|يراد)\b")
+_NAMES_ITS_HERO = cue(r"ا\w+ من \w+(?: \w+){0,2}?(?= ه[وي] )")  # "more X than Y", and then "he is"
+_NUMBER = re.compile(r"\d{2,4} ?-? ?")
+_ROOT = re.compile(r"[(\[]? ?([ء-ي]{2,4}|[ء-ي](?: [ء-ي]){1,3}) ?[)\]]?:?")
+# The difference between X and Y; and the note itself, if it is run on with "that".
+_PAIR = cue(r"و?(?:الفرق )?بين ((?:[^ .]+ ){1,4}?و ?[^ .]+(?: [^ .]+){0,5}?)(?:[:.]?$|(?=:? أن ))")
+_GOD_SAID = cue(r"(?:قال|قوله) (?:الله )?(?:تعالى|عز وجل):? ?[({«﴿](.+?)[)}»﴾]?\.?$")
+_OPENS_SURA = cue(r"[^ء-ي]*(?:(?:ومن|تفسير|إعراب|غريب) )?(?:ال)?سورة ")
+_QUOTES_GOD = cue(r"و?قوله (?:تعالى|عز وجل)")
+_FEWEST, _SHORT_LINE = 3, 110  # titles of one sort that make a book's habit; characters
+
+
+class Title(NamedTuple):
+    sort: str
+    line: int
+    span: Span  # the proverb, the root or the words themselves
+    end: int  # where the title ends, and any note on its line may start
+
+
+def _proverb(book: Book, at: int, line: Line) -> Title | None:
+    text, number = book.plain, _NUMBER.match(book.plain, line.start)
+    if not (line.numbered or number):
+        return None
+    start, reach = number.end() if number else line.start, min(line.end, line.start + _SHORT_LINE)
+    run_on = None if line.heading else _NOTE_OPENS.search(text, start, reach)
+    hero = None if line.heading else _NAMES_ITS_HERO.match(text, start, reach)
+    end = min(hero.end() if hero else line.end, run_on.start() if run_on else line.end)
+    words = text[start:end].rstrip(" .،:")
+    is_one_saying = 1 < len(words.split()) <= (18 if end == line.end else 9) and not re.search(
+        r"\d|\. |[()\[\]«»]", words
+    )
+    return Title(PROVERB, at, Span(start, start + len(words)), end) if is_one_saying else None
+
+
+def _headed(book: Book, at: int, line: Line) -> Title | None:
+    text = book.plain
+    if (pair := _PAIR.match(text, *line.span)) and (line.heading or "الفرق" in text[line.start : line.start + 6]):
+        return Title(PAIR, at, Span(*pair.span(1)), pair.end())
+    if (
+        line.end - line.start < 12
+        and (root := _ROOT.fullmatch(text, *line.span))
+        and (line.heading or root[0][0] in "([")
+    ):
+        return Title(ROOT, at, Span(*root.span(1)), line.end)
+    aya = _GOD_SAID.match(text, *line.span) if line.heading else None
+    return Title(AYA, at, Span(*aya.span(1)), line.end) if aya else None
+
+
+def follows_the_quran(book: Book) -> bool:
+    """By its form alone. Whether it really goes through the muṣḥaf is seen when the two are aligned."""
+    text = book.plain
+    suras = sum(line.end - line.start < 60 and bool(_OPENS_SURA.match(text, line.start)) for line in book.lines)
+    quoting = sum(bool(_QUOTES_GOD.match(text, line.start)) for line in book.lines)
+    return suras > len(text) / 40_000 or quoting > len(book.lines) / 12
+
+
+def _habitual(found: list[Title], least: float) -> Iterator[Title]:
+    for sort in (PAIR, ROOT, AYA):
+        if len(own := [title for title in found if title.sort == sort]) >= max(_FEWEST, least):
+            yield from own
+
+
+def find_titles(book: Book, verses: Collection[int]) -> dict[int, Title]:
+    """By line. Only a sort that the book has the habit of counts, so a stray short heading is no root."""
+    prose = [(at, line) for at, line in enumerate(book.lines) if at not in verses]
+    pages = len(book.plain) / 1500
+    titles = list(_habitual([title for pair in prose if (title := _headed(book, *pair))], pages / 6))
+    if len(_IS_SAID_OF.findall(book.plain)) >= max(_FEWEST, pages / 2):
+        titles += filter(None, (_proverb(book, at, line) for at, line in enumerate(book.lines) if at not in verses))
+    return {title.line: title for title in sorted(titles, key=lambda title: title.line)}

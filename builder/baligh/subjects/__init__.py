@@ -1,0 +1,1 @@
+"""What an author explains besides verse: āyāt, proverbs and headwords."""

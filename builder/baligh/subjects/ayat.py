@@ -1,0 +1,93 @@
+"""Which āya a book is at. It is found from the words that the book quotes, and from their order."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from baligh.arabic.letters import WORD, plain
+from baligh.sources.book import Book, Span
+from baligh.sources.mushaf import Aya
+
+# Editions spell a word with and without its alif, and seat its hamza as they like.
+_SPELLING = str.maketrans("ةئؤ", "هءء", "ا")
+_PARTICLES = "(?:[وف]?[بلك]?)"
+_RUN = 3  # words that must be found together in just one āya, to show where the book is
+_WIDEST = 60  # āyāt; between two such sightings that lie further apart, only a long quotation is believed
+
+
+def spelled(words: str) -> str:
+    """Of plain text."""
+    return words.translate(_SPELLING).replace("ء", "")
+
+
+class Found(NamedTuple):
+    aya: Aya
+    words: str  # the quoted ones, as the muṣḥaf has them
+
+
+def _in_order(numbers: Sequence[int]) -> list[int]:
+    """The places of a longest run that never goes back. What it leaves out are citations from elsewhere."""
+    tails, places, before = list[int](), list[int](), []
+    for at, number in enumerate(numbers):
+        length = bisect_right(tails, number)
+        before.append(places[length - 1] if length else -1)
+        tails[length : length + 1], places[length : length + 1] = [number], [at]
+    run = places[-1:]
+    while run and before[run[-1]] >= 0:
+        run.append(before[run[-1]])
+    return run[::-1]
+
+
+class Track:
+    def __init__(self, book: Book, ayat: Sequence[Aya]) -> None:
+        self._book, self._ayat = book, ayat
+        self.words = [[spelled(word) or "ا" for word in plain(aya.text).split()] for aya in ayat]
+        self.firsts = [0, *accumulate(map(len, self.words))]  # each āya's first word, counted through the muṣḥaf
+        self._texts = [f" {' '.join(words)} " for words in self.words]
+        sightings = list(self._sightings())
+        kept = [sightings[at] for at in _in_order([number for _, number in sightings])]
+        is_followed = len(kept) > len(sightings) / 3
+        self.offsets, self.numbers = ([pair[side] for pair in kept if is_followed] for side in range(2))
+
+    def _sightings(self) -> Iterator[tuple[int, int]]:
+        """An offset and an āya's number, once for each quotation."""
+        owner: dict[tuple[str, ...], int] = {}
+        for number, words in enumerate(self.words):
+            for run in zip(*(words[step:] for step in range(_RUN)), strict=False):
+                owner[run] = number if owner.get(run, number) == number else -1
+        found = list(WORD.finditer(self._book.letters))
+        words, last = [spelled(word[0]) for word in found], (-1, -1)
+        for at, run in enumerate(zip(*(words[step:] for step in range(_RUN)), strict=False)):
+            if (number := owner.get(run, -1)) >= 0:
+                if number != last[1] or at > last[0] + _RUN:
+                    yield found[at].start(), number
+                last = at, number
+
+    def window(self, offset: int) -> range:
+        """The āyāt from the last sighting to the next."""
+        at = bisect_right(self.offsets, offset)
+        return range(
+            self.numbers[at - 1] if at else 0, self.numbers[at] + 1 if at < len(self.numbers) else len(self._ayat)
+        )
+
+    def find(self, quotation: Span) -> Found | None:
+        """None unless just one āya of the window has these very words."""
+        words = [spelled(word) or "ا" for word in self._book.letters[slice(*quotation)].split()]
+        window = self.window(quotation.end - 1 if len(words) >= _RUN else quotation.start)
+        if not (words and self.offsets) or (len(window) > _WIDEST and len(words) < _RUN):
+            return None
+        wanted = " ".join(words) + " "
+        numbers = [number for number in window if f" {wanted}" in self._texts[number]]
+        if not numbers:  # the book may leave out a particle
+            numbers = [
+                n for n in window if wanted in self._texts[n] and re.search(f" {_PARTICLES}{wanted}", self._texts[n])
+            ]
+        if len(numbers) != 1:
+            return None
+        text = self._texts[numbers[0]]
+        place = re.search(f" {wanted}", text) or re.search(f" {_PARTICLES}{wanted}", text)
+        assert place
+        first, aya = text.count(" ", 0, place.start()), self._ayat[numbers[0]]
+        return Found(aya, " ".join(aya.text.split()[first : first + len(words)]))

@@ -1,0 +1,219 @@
+"""Āyāt, proverbs and headwords. The notes are model-written; the muṣḥaf is read from ../shared."""
+
+import json
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import baligh_hamasa
+from baligh.checks.ayat import _ayat, ayat_match
+from baligh.checks.rows import rows_of
+from baligh.errors import BalighError
+from baligh.release.shards import read_shard
+from baligh.resources import settings
+from baligh.sources import files
+from baligh.sources.mushaf import SURAS, read_mushaf
+from baligh.structure.layout import lay_out
+from baligh.subjects.ayat import _in_order
+from baligh.subjects.finding import has_root
+from helpers import SHARED, book_from, mine_book, records, turns, write
+
+MUSHAF = SHARED / "books" / settings("mushaf")["source"]["file"]
+needs_mushaf = pytest.mark.skipif(not MUSHAF.exists(), reason="the muṣḥaf is not in ../shared/books")
+HEADER = "######OpenITI#\n#META#Header#End#\n"
+ON_AYAT = """\
+### | سورة الفيل
+# «ألم يجعل كيدهم في تضليل» أي في ضياع وبطلان.
+# «وأرسل عليهم طيرا أبابيل» أي جماعات متفرقة.
+# «سجيل»: طين متحجر.
+# «ترميهم بحجارة من نار» أي محماة.
+# «فجعلهم كعصف مأكول» أي كورق زرع أكلته الدواب.
+### | سورة الماعون
+# قوله تعالى: (فذلك الذي يدع اليتيم): الذي في موضع رفع خبر المبتدأ.
+# و (المسكين): مجرور بالإضافة.
+# و (الذين هم): صفة للمصلين.
+# «ويمنعون الماعون» أي ما يتعاوره الناس بينهم.
+"""
+PROVERBS = """\
+### $ 1 - من زرع الشوك لم يجن العنب
+# يضرب لمن يسيء ثم يطلب الإحسان.
+### $ 2 - رب قعب أروى من حوض
+# القعب: القدح الضخم. يضرب في القليل النافع يغني عن الكثير.
+# من غير هذا الباب
+# يضرب لمن لا مثل له.
+### $ 3 - أبطأ من سلحفاة الوادي
+# وأصله أن رجلا أرسل غلامه ليقتبس نارا فلم يرجع إلا بعد سنة. يضرب لمن يتأخر في الحاجة.
+# 4 - كل طائر يأوي إلى عشه يضرب في حب الوطن والحنين إليه.
+"""
+ROOTS = """\
+### | (صقل)
+# الصاد والقاف واللام أصل يدل على تمليس الشيء. والصيقل: الذي يجلو السيوف. والغمد: وعاء السيف.
+### | (حسم)
+# الحاء والسين والميم أصل واحد، وهو قطع الشيء عن آخره. والحسام: السيف القاطع.
+### | (جنح)
+# الجيم والنون والحاء أصل واحد يدل على الميل. والجوانح: أضلاع الصدر.
+"""
+PAIRS = """\
+### | الفرق بين السرى والسير
+# أن السرى لا يكون إلا بالليل، والسير يكون بالليل والنهار.
+### | الفرق بين الظل والفيء
+# أن الظل يكون بالغداة والعشي، والفيء لا يكون إلا بعد الزوال.
+# الفرق بين الغيث والمطر أن الغيث ما جاء عند الحاجة إليه، والمطر قد ينفع وقد يضر.
+"""
+WORD_LIST = (
+    "الحسام: السيف القاطع.\nالقيظ: شدة الحر.\nالأين: الإعياء.\nالسيب: العطاء.\nالأديم: الجلد.\nالنمير: الماء العذب.\n"
+)
+
+
+def qa(text, **facts):
+    """Whatever the scorer thinks: these tests are about which subject a claim gets."""
+    book = book_from(HEADER + text, min_confidence=0.05, mushaf_folders=[MUSHAF.parent], **facts)
+    return [record for record in mine_book(book).records if record["task"] == "qa"]
+
+
+def about(found, words):
+    return [(r["meta"]["subject"], r["meta"]["subject_ref"]) for r in found if words in turns(r)[1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"), [(ON_AYAT, "aya"), (PROVERBS, "proverb"), (ROOTS, "headword"), (PAIRS, "headword")]
+)
+def test_the_profile_finds_a_books_subject(text, subject):
+    assert lay_out(book_from(HEADER + text)).profile.subjects == (subject,)
+
+
+@needs_mushaf
+def test_the_mushaf_has_every_aya_and_the_checks_read_it_alike():
+    ayat = {f"{aya.sura}:{aya.number}": aya.text for aya in read_mushaf(MUSHAF)}
+    assert (len(ayat), len(SURAS), ayat["2:1"], len(ayat["1:1"].split())) == (6236, 114, "الم", 4)
+    assert ayat == _ayat(MUSHAF.read_bytes())
+
+
+@needs_mushaf
+def test_an_aya_is_shown_in_the_mushafs_words_under_its_number():
+    found = qa(ON_AYAT)
+    [record] = [record for record in found if "جماعات" in turns(record)[1]]
+    assert "﴿وأرسل عليهم طيرا أبابيل﴾ (سورة الفيل، الآية 3)" in turns(record)[0]
+    assert turns(record)[1].startswith("«وأرسل") and record["meta"]["context_span"] is None
+    assert set(about(found, "طين متحجر")) == {("aya", "105:4")} and about(found, "بالإضافة") == [("aya", "107:3")]
+
+
+@needs_mushaf
+@pytest.mark.parametrize("words", ["محماة", "صفة للمصلين"], ids=["not the muṣḥaf's wording", "in two āyāt"])
+def test_a_doubtful_quotation_gets_no_aya(words):
+    assert all(subject != "aya" for subject, _ in about(qa(ON_AYAT), words))
+
+
+@pytest.fixture
+def with_ayat(tmp_path):
+    write(tmp_path / "gharib.txt", HEADER + ON_AYAT)
+    config = write(tmp_path / "gharib.toml", 'min_confidence = 0.05\n[source]\nfile = "gharib.txt"\n')
+    return lambda **options: baligh_hamasa.build(
+        config, out=tmp_path / "release", cache_dir=tmp_path / "cache", **options
+    )
+
+
+@needs_mushaf
+def test_a_release_credits_the_mushaf_and_validation_finds_a_wrong_aya(with_ayat):
+    release = with_ayat(books_dir=MUSHAF.parent).path
+    assert "tanzil.net" in (release / "README.md").read_text("utf-8")
+    assert baligh_hamasa.validate(release).results["gharib"]["ayat_match"]["status"] == "passed"
+    shard, kept = next(release.glob("data/gharib/qa/*")), release / "books/gharib/mushaf.txt"
+    row = next(row for row in rows_of(read_shard(shard), shard) if row.subject == "aya")
+    system, question, answer = row.contents
+    spoiled = [
+        row._replace(subject_ref="2:255"),
+        row._replace(contents=[system, question.replace("﴾", " الله﴾"), answer]),
+        row._replace(contents=[system, question.replace("الآية ", "الآية 1"), answer]),
+        row._replace(contents=[system, question.replace("«", "«لا "), answer]),
+    ]
+    assert [passed for _, passed in ayat_match([row, *spoiled], kept)] == [True, True, False, False, False, False]
+    write(kept, kept.read_bytes() + b"\n")
+    assert not any(passed for _, passed in ayat_match([row], kept))
+
+
+@needs_mushaf
+def test_the_mushaf_is_found_beside_the_book(with_ayat, tmp_path):
+    shutil.copyfile(MUSHAF, tmp_path / MUSHAF.name)
+    assert any(record["meta"]["subject"] == "aya" for record in records(with_ayat().path))
+
+
+def test_without_the_mushaf_such_a_book_fails_and_says_why(with_ayat, monkeypatch):
+    monkeypatch.setattr(files, "GITHUB", "file:///nowhere")
+    with pytest.raises(BalighError, match=r"follows the Qurʾān.*--books-dir"):
+        with_ayat()
+
+
+def test_a_proverb_is_shown_whole_with_its_number():
+    found = qa(PROVERBS)
+    for words, proverb, number in (
+        ("يضرب لمن يسيء", "من زرع الشوك لم يجن العنب", "1"),
+        ("القدح الضخم", "رب قعب أروى من حوض", "2"),
+        ("أصله أن رجلا", "أبطأ من سلحفاة الوادي", "3"),
+        ("حب الوطن", "كل طائر يأوي إلى عشه", "4"),
+    ):
+        record = next(record for record in found if words in turns(record)[1])
+        assert f"«{proverb}»" in turns(record)[0] and about([record], words) == [("proverb", number)]
+
+
+def test_a_note_after_an_unmarked_proverb_is_not_given_to_the_last_marked_one():
+    assert about(qa(PROVERBS), "لا مثل له") == []
+
+
+def test_a_root_has_its_core_meaning_and_only_its_own_words():
+    found = qa(ROOTS)
+    assert about(found, "تمليس الشيء") == about(found, "يجلو السيوف") == [("headword", "صقل")]
+    assert about(found, "وعاء السيف") == [("headword", None)]
+
+
+@pytest.mark.parametrize(
+    ("word", "root", "has"),
+    [
+        ("الصيقل", "صقل", True),
+        ("استجنحوا", "جنح", True),
+        ("الغمد", "صقل", False),
+        ("التحديق", "حدا", False),
+        ("الجرم", "جري", False),
+    ],
+)
+def test_whether_a_word_has_a_root(word, root, has):
+    assert has_root(word, root) == has
+
+
+def test_a_difference_is_answered_with_its_whole_sentence():
+    assert {turns(record)[1] for record in qa(PAIRS) if "الفرق" in turns(record)[1]} == {
+        " ".join(text.replace("### | ", "").replace("# ", "").split())
+        for text in PAIRS.replace(".\n", ".\0").split("\0")[:-1]
+    }
+
+
+def test_a_plain_word_list_builds(tmp_path):
+    release = baligh_hamasa.build(write(tmp_path / "words.txt", WORD_LIST), out=tmp_path / "release").path
+    assert ("القيظ", "شدة الحر") in [(r["meta"]["term"], r["meta"]["definition"]) for r in records(release)]
+    assert json.loads((release / "manifest.json").read_text())["books"]["words"]["profile"]["subjects"] == ["headword"]
+
+
+def test_a_book_that_gives_nothing_says_what_it_was_taken_for(tmp_path):
+    story = write(tmp_path / "story.txt", "خرج الرجل من بيته في الصباح، ثم عاد إليه في المساء وقد تعب.\n" * 20)
+    with pytest.raises(BalighError, match="taken for prose that explains no verse"):
+        baligh_hamasa.build(story, out=tmp_path / "release")
+
+
+def test_a_gloss_on_a_hadith_puts_no_words_in_the_prophets_mouth():
+    notes = "".join(
+        f"# وفي حديث النبي صلى الله عليه وسلم ذكر هذا الحرف.\n# {line}\n" for line in WORD_LIST.splitlines()
+    )
+    found = qa(notes)
+    assert found and not any(word in turns(r)[0] for r in found for word in ("النبي", "الحديث", "قوله", "قال"))
+
+
+@given(st.lists(st.integers(0, 9), max_size=12))
+def test_the_books_order_is_the_longest_run_that_never_goes_back(numbers):
+    longest = []
+    for at, number in enumerate(numbers):
+        longest.append(1 + max((longest[before] for before in range(at) if numbers[before] <= number), default=0))
+    run = _in_order(numbers)
+    assert len(run) == max(longest, default=0) and run == sorted(run)
+    assert [numbers[at] for at in run] == sorted(numbers[at] for at in run)
