@@ -1,91 +1,373 @@
+"""The review page, in a real browser. tests/test_decisions.py has what its decisions do to a build."""
+
 import json
 import shutil
+import socket
 import subprocess
 import urllib.request
 from contextlib import contextmanager
 from urllib.error import HTTPError
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 import baligh_hamasa
+from baligh.arabic.letters import plain
 from baligh.release import decisions
-from helpers import BALIGH, SAMPLE_TEXT, records, turns, write
+from helpers import BALIGH, READING, SAMPLE_TEXT, records, turns, write
+from reviewing import build_with_twins
 
 HOSTILE = "الجلد &copy <1 onclick=x>"
 
 
 @contextmanager
-def serving(release):
-    with subprocess.Popen(
-        [BALIGH, "review", release, "--port", "0", "--reviewer", "a test"], stdout=subprocess.PIPE, text=True
-    ) as process:
+def serving(release, port=0, reviewer="a test"):
+    command = [BALIGH, "review", release, "--port", str(port), "--reviewer", reviewer]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().split(" at ")[1].split()[0]
         finally:
             process.terminate()
 
 
-@pytest.fixture
-def page():
-    from playwright.sync_api import sync_playwright
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
+
+@pytest.fixture(scope="module")
+def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
-def test_reading_filtering_and_deciding_in_a_browser(page, tmp_path):
-    from playwright.sync_api import expect
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert not errors
 
-    book = write(tmp_path / "own.txt", SAMPLE_TEXT.replace("الجلد", HOSTILE))
-    release, requested = baligh_hamasa.build(book, out=tmp_path / "out").path, []
-    page.on("request", lambda request: requested.append(request.url))
+
+@pytest.fixture(scope="module")
+def read_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("read")
+    return baligh_hamasa.build(
+        write(folder / "own.txt", SAMPLE_TEXT), out=folder / "out", readings={"own": READING}
+    ).path
+
+
+@pytest.fixture
+def read(read_once, tmp_path):
+    """A release that a model read."""
+    return shutil.copytree(read_once, tmp_path / "out")
+
+
+def shown(page):
+    """The id of the record in view, once it can be decided."""
+    expect(page.locator("mark.answer").first).to_be_visible()
+    page.wait_for_timeout(350)
+    return page.locator("#about").inner_text().split(" · ")[0]
+
+
+def press(page, key):
+    name = shown(page)
+    with page.expect_response("**/api/page?*"):
+        page.keyboard.press(key)
+    return name
+
+
+def lines(release):
+    path = decisions.path_for(release)
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()] if path.exists() else []
+
+
+def ids(release):
+    return {record["id"] for record in records(release)}
+
+
+def test_records_with_one_answer_are_decided_apart(page, tmp_path):
+    release = build_with_twins(tmp_path)
+    before = ids(release)
     with serving(release) as url:
+        page.goto(f"{url}?task=qa&q=جرير")
+        expect(page.locator("#status")).to_have_text("3 records")
+        _, _, rejected = (press(page, key) for key in "afr")
+        page.reload()
+        expect(page.locator("#list li")).to_have_class(["accept", "flag", "reject"])
+    baligh_hamasa.build(out=release, repack=True)
+    assert {name for name in before - ids(release) if "-qa-" in name} == {rejected}
+
+
+@pytest.mark.parametrize("query", ["ماء", "الْأَدِيم", "على منزل", "OWN-000001-QA-0", "ريح تهب"])
+def test_search_finds_the_very_words_and_marks_them(query, page, read):
+    wanted = plain(query).lower()
+    count = sum(any(wanted in plain(text) for text in (record["id"], *turns(record))) for record in records(read))
+    with serving(read) as url:
         page.goto(url)
+        page.fill("[name=q]", query)
+        expect(page.locator("#status")).to_have_text(f"{count} records")
+        assert 0 < count < len(records(read))
+        if not query.isascii():
+            assert plain(page.locator("#turns mark.match").first.inner_text()) == wanted
+        page.press("[name=q]", "Enter")
+        expect(page.locator("[name=q]")).not_to_be_focused()
+
+
+def test_an_audit_draws_afresh_after_a_rebuild_and_can_go_back(page, read):
+    with serving(read) as url:
+        page.goto(f"{url}?view=audit")
+        first = shown(page)
+        page.reload()
+        assert shown(page) == first
+        drawn = [press(page, key) for key in "aara"]
+        expect(page.locator("#status")).to_contain_text("3 of 4 right")
+        press(page, "u")
+        expect(page.locator("#status")).to_contain_text("2 of 3 right")
+        assert shown(page) == drawn[-1]
+        baligh_hamasa.build(out=read, repack=True)
+        page.goto(f"{url}?view=audit")
+        later = [press(page, "a") for _ in range(6)]
+        expect(page.locator("#status")).to_contain_text("8 of 9 right")
+    assert len({*drawn[:3], *later}) == 9
+
+
+def test_typing_in_a_filter_decides_nothing(page, read):
+    with serving(read) as url:
+        page.goto(url)
+        shown(page)
+        page.focus("[name=persona]")
+        page.keyboard.type("teacher", delay=80)
+        expect(page.locator("[name=persona]")).to_have_value("teacher")
+        expect(page.locator("#about")).to_contain_text("teacher")
+    assert lines(read) == []
+
+
+def test_a_double_click_or_a_held_key_decides_once(page, read):
+    with serving(read) as url:
+        page.goto(url)
+        shown(page)
+        page.dblclick("[data-action=reject]", delay=40)
+        shown(page)
+        for _ in range(16):
+            page.keyboard.down("r")
+            page.wait_for_timeout(50)
+        page.keyboard.up("r")
+        shown(page)
+    assert len(lines(read)) == 2
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_rebuild_is_announced_and_no_record_meets_anothers_page(restarts, page, tmp_path):
+    book, port = write(tmp_path / "own.txt", SAMPLE_TEXT), free_port()
+    release = baligh_hamasa.build(book, out=tmp_path / "out").path
+
+    def rebuild():
+        baligh_hamasa.build(write(book, SAMPLE_TEXT.replace("الربع: المنزل الذي يقيم فيه القوم. ", "")), out=release)
+
+    def step():
+        page.keyboard.press("j")
+        expect(page.locator("#notice")).to_contain_text("rebuilt")
         expect(page.locator("#status")).to_have_text(f"{len(records(release))} records")
-        assert page.evaluate("getComputedStyle(document.querySelector('#page')).direction") == "rtl"
-        page.select_option("[name=task]", "gloss")
-        page.fill("[name=q]", "الْأَدِيم")
+        assert shown(page) and page.locator("mark.answer").first.inner_text() in page.locator("#turns").inner_text()
+        expect(page.locator("#warning")).to_be_hidden()
+
+    with serving(release, port) as url:
+        page.goto(url)
+        shown(page)
+        rebuild()
+        if not restarts:
+            step()
+    if restarts:
+        with serving(release, port):
+            step()
+
+
+def test_two_auditors_verdicts_on_one_record_are_both_kept(page, read):
+    name = records(read)[0]["id"]
+    with serving(read, reviewer="one") as first, serving(read, reviewer="two") as second:
+        for url, key in ((first, "r"), (second, "a")):
+            page.goto(f"{url}?view=audit&drawn={name}")
+            expect(page.locator("#about")).not_to_contain_text("rejected")
+            assert press(page, key) == name
+        expect(page.locator("#status")).to_contain_text("1 of 2 right")
+    audit = baligh_hamasa.build(out=read, repack=True).manifest["audit"]
+    assert (audit["right"], audit["judged"], audit["by"]) == (1, 2, ["one", "two"]) and name not in ids(read)
+
+
+def test_flagged_records_can_be_listed_counted_and_cleared(page, read):
+    with serving(read) as url:
+        page.goto(url)
+        flagged = [press(page, "f"), press(page, "f")]
+        expect(page.locator("[name=decision]")).to_contain_text("flagged (2)")
+        page.select_option("[name=decision]", "flag")
+        expect(page.locator("#status")).to_have_text("2 records")
+        assert press(page, "c") == flagged[0]
         expect(page.locator("#status")).to_have_text("1 records")
-        expect(page.locator("mark.answer")).to_contain_text("الجلد &copy <1")
-        expect(page.locator("#page")).to_contain_text("onclick=x>")
-        expect(page.locator("#place")).to_contain_text("page 2")
-        page.locator("#page").click()
-        page.keyboard.press("r")
-        expect(page.locator("#list li.reject")).to_have_count(1)
-        page.click("[data-view=audit]")
-        expect(page.locator("#status")).to_contain_text("Judge each")
-        for judged, key in enumerate("aaf", 1):
-            page.keyboard.press(key)
-            expect(page.locator("#status")).to_contain_text(f"of {judged} right")
-        page.click("[data-view=refusals]")
-        expect(page.locator("#charts")).to_contain_text("context_is_an_aside")
+
+
+def test_the_address_keeps_the_place(page, read):
+    name = next(record["id"] for record in reversed(records(read)) if record["task"] == "qa")
+    with serving(read) as url:
+        page.goto(f"{url}?record={name}")
+        assert shown(page) == name
+        press(page, "k")
+        before = shown(page)
+        page.reload()
+        assert shown(page) == before != name
         page.click("[data-view=charts]")
         expect(page.locator("#charts progress").first).to_be_visible()
-    assert all(address.startswith(url) for address in requested)
+        page.click("[data-view=records]")
+        assert shown(page) == before
+        for _ in range(3):
+            page.go_back()
+        expect(page.locator("#about")).to_contain_text(name)
+        page.goto(f"{url}?record=nothing")
+        expect(page.locator("#notice")).to_contain_text("no record nothing")
 
-    write(book, SAMPLE_TEXT.replace("الجلد", HOSTILE).replace("الربع: المنزل الذي يقيم فيه القوم. ", ""))
-    baligh_hamasa.build(book, out=release)
-    assert not any(r["task"] == "gloss" and "الجلد" in turns(r)[1] for r in records(release))
-    assert "2 of 3 records were judged right (67%; 95% interval 21% to 94%). Judged by: a test" in (
-        release / "README.md"
-    ).read_text("utf-8")
-    decisions.path_for(release).unlink()
-    (release / decisions.NAME).unlink()
-    baligh_hamasa.build(book, out=release)
-    assert any(r["task"] == "gloss" and "الجلد" in turns(r)[1] for r in records(release))
+
+@pytest.mark.parametrize("width", [1400, 700, 390])
+def test_the_question_the_buttons_and_the_highlight_stay_in_view(width, page, read):
+    page.set_viewport_size({"width": width, "height": 760})
+    with serving(read) as url:
+        page.goto(url)
+        expect(page.locator("[data-action=previous]")).to_be_disabled()
+        expect(page.locator("#earlier")).to_be_disabled()
+        for _ in range(12):
+            for part in ("#turns .user >> nth=0", "[data-action=reject]", "mark.answer >> nth=0"):
+                expect(page.locator(part)).to_be_in_viewport(ratio=0.3)
+            assert page.evaluate("document.querySelector('#reading-pane').scrollTop") == 0
+            page.evaluate("document.querySelector('#reading-pane').scrollTop = 999")
+            with page.expect_response("**/api/page?*"):
+                page.click("[data-action=next]")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_stopped_server_gets_a_plain_warning_that_then_goes(page, read):
+    port = free_port()
+    with serving(read, port) as url:
+        page.goto(url)
+        name = shown(page)
+    page.keyboard.press("a")
+    expect(page.locator("#warning")).to_contain_text("does not answer")
+    with serving(read, port):
+        assert press(page, "a") == name
+        expect(page.locator("#warning")).to_be_hidden()
+    assert [line["id"] for line in lines(read)] == [name]
+
+
+def test_refusals_are_filtered_shown_on_their_page_and_a_rejected_record_is_restored(page, read):
+    with serving(read) as url:
+        page.goto(f"{url}?task=tahwil")
+        expect(page.locator("#turns")).to_contain_text("A model's rewrite")
+        name = press(page, "r")
+        baligh_hamasa.build(out=read, repack=True)
+        assert name not in ids(read)
+        page.goto(f"{url}?view=refusals")
+        shown(page)
+        everything = page.locator("#list li").count()
+        page.select_option("[name=reason]", "vetoed")
+        expect(page.locator("#about")).to_contain_text("vetoed or mended")
+        assert page.locator("#list li").count() < everything
+        assert page.locator("mark.answer").inner_text() == page.locator("#turns").inner_text()
+        page.fill("[name=q]", "ظغظغ")
+        expect(page.locator("#status")).to_have_text("0 refusals")
+        page.goto(f"{url}?view=refusals&task=tahwil&reason=rejected_in_review")
+        assert press(page, "a") == name
+    baligh_hamasa.build(out=read, repack=True)
+    assert name in ids(read)
+
+
+def test_the_page_says_what_a_rejection_removes_and_a_bad_question_removes_only_itself(page, read):
+    before = records(read)
+    [claim] = next(r["meta"]["claims"] for r in before if r["task"] == "qa" and "حفيرة تجعل" in turns(r)[1])
+    repeating = {record["id"] for record in before if claim in record["meta"]["claims"]}
+    with serving(read) as url:
+        page.goto(f"{url}?task=qa&q=حفيرة تجعل")
+        expect(page.locator("#reach")).to_contain_text(f"also removes {len(repeating) - 1}")
+        name = press(page, "q")
+        baligh_hamasa.build(out=read, repack=True)
+        assert {record["id"] for record in before} - ids(read) == {name}
+        page.goto(f"{url}?record={name}")
+        page.select_option("#kind", "wrong_sense")
+        page.fill("#note", "a private note")
+        page.press("#note", "Enter")
+        press(page, "r")
+    baligh_hamasa.build(out=read, repack=True)
+    assert {record["id"] for record in before} - ids(read) == repeating and len(repeating) > 2
+    assert (lines(read)[-1]["kind"], lines(read)[-1]["note"]) == ("wrong_sense", "a private note")
+
+
+SELECT = """words => {
+  const walker = document.createTreeWalker(document.querySelector('#page'), NodeFilter.SHOW_TEXT);
+  while (walker.nextNode() && !walker.currentNode.data.includes(words));
+  const node = walker.currentNode, at = node.data.indexOf(words);
+  getSelection().setBaseAndExtent(node, at, node, at + words.length);
+}"""
+
+
+def test_a_mend_is_made_by_selecting_words_and_must_pass_the_guards(page, read):
+    with serving(read) as url:
+        page.goto(f"{url}?task=gloss&q=حفيرة تجعل")
+        name = shown(page)
+        page.keyboard.press("m")
+        page.evaluate(SELECT, "حفيرة تجعل حول الخب")
+        expect(page.locator("#new-answer")).to_have_text("حفيرة تجعل حول الخب")
+        page.click("[data-word=save_mend]")
+        expect(page.locator("#warning")).to_contain_text("inside a word")
+        page.evaluate(SELECT, "حفيرة تجعل حول الخباء")
+        page.fill("#mend textarea", "ما النؤي عند أهل البادية؟")
+        page.click("[data-word=save_mend]")
+        expect(page.locator("#about")).to_contain_text("mended")
+    baligh_hamasa.build(out=read, repack=True)
+    [record] = [record for record in records(read) if record["id"] == name]
+    assert turns(record) == ["ما النؤي عند أهل البادية؟", "حفيرة تجعل حول الخباء"] and baligh_hamasa.validate(read).ok
+
+
+def test_the_queue_starts_with_the_least_confident_and_a_hemistich_is_highlighted(page, tmp_path):
+    release = build_with_twins(tmp_path)
+    with serving(release) as url:
+        page.goto(f"{url}?view=queue")
+        least = min(record["meta"]["confidence"] for record in records(release))
+        expect(page.locator("#about")).to_contain_text(f"confidence {least}")
+        hinted = next(r for r in records(release) if (r["meta"]["template"] or "").startswith("in_phrase"))
+        page.goto(f"{url}?record={hinted['id']}")
+        assert page.locator("mark.verse").inner_text() in turns(hinted)[0]
+
+
+def test_an_inverted_sharh_is_shown_and_the_interface_comes_in_arabic(page, read):
+    inverted = next(record for record in records(read) if record["meta"]["source"] == "inverted")
+    with serving(read) as url:
+        page.goto(f"{url}?record={inverted['id']}")
+        expect(page.locator("mark.answer")).to_have_text(turns(inverted)[1])
+        page.click("#language")
+        page.reload()
+        expect(page.locator("html")).to_have_attribute("dir", "rtl")
+        expect(page.locator("[data-action=accept]")).to_contain_text("قبول")
+        expect(page.locator("#status")).to_contain_text("السجلات")
+
+
+def test_a_books_text_stays_text_and_nothing_is_loaded_from_elsewhere(page, tmp_path):
+    book, requested = write(tmp_path / "own.txt", SAMPLE_TEXT.replace("الجلد.", f"الجلد. {HOSTILE}.")), []
+    page.on("request", lambda request: requested.append(request.url))
+    with serving(baligh_hamasa.build(book, out=tmp_path / "out").path) as url:
+        page.goto(f"{url}?task=gloss&q=الأديم")
+        expect(page.locator("#page")).to_contain_text(HOSTILE)
+        expect(page.locator("#place")).to_contain_text("page 2")
+    assert all(address.startswith(url) for address in requested)
 
 
 def test_other_sites_can_neither_post_nor_read(release):
     with serving(release) as url:
-        key = json.load(urllib.request.urlopen(f"{url}api/records"))["records"][0]["key"]
-        body = json.dumps({"number": 0, "key": key, "decision": "reject"}).encode()
+        record = json.load(urllib.request.urlopen(f"{url}api/records"))["items"][0]
+        body = json.dumps({"id": record["id"], "key": record["key"], "decision": "reject"}).encode()
 
         def post(**headers):
-            return urllib.request.urlopen(
-                urllib.request.Request(f"{url}api/decisions", body, {"Content-Type": "application/json", **headers})
-            )
+            headers = {"Content-Type": "application/json", **headers}
+            return urllib.request.urlopen(urllib.request.Request(f"{url}api/decisions", body, headers))
 
         for headers in (
             {"Origin": "http://elsewhere.test"},
@@ -97,4 +379,4 @@ def test_other_sites_can_neither_post_nor_read(release):
                 post(**headers)
         assert not decisions.read(release)
         post()
-    assert decisions.rejected(decisions.read(release), "own") == {key}
+    assert decisions.rejected(decisions.read(release), "own") == {record["key"]}
