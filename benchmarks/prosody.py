@@ -69,12 +69,13 @@ def prose(books_dir, slugs):
 
 
 def breaks(poems):
-    """A short word is put into one hemistich of each poem, or taken out of it."""
+    """A short word is put into one hemistich of every second poem, or taken out of it."""
     poems = [verses[:8] for verses, _ in poems if len(verses) >= 8]
     whole = [half for found in scan_many(poems) for half in found.hemistichs]
     print(f"Hemistichs called broken as printed: {sum(half.is_broken for half in whole) / len(whole):.1%}")
     damaged, places = [], []
-    for verses in poems * 3:
+    chance.seed(0)
+    for verses in poems[::2]:
         words = verses[3].split()
         at = chance.randrange(len(words))
         words[at : at + 1] = chance.choice([[chance.choice(["قد", "لقد", "ثم", "كل"]), words[at]], []])
@@ -88,6 +89,7 @@ def breaks(poems):
             distances += [max(start - place, place - end)] * foot.is_broken
         noticed += any(half.is_broken for half in bayt)
         placed += min(distances, default=99) <= 3
+    print(f"Damage in {len(damaged)} poems")
     print(f"Damage noticed: {noticed / len(damaged):.1%}; of that, within three letters: {placed / noticed:.1%}")
 
 

@@ -29,6 +29,7 @@ from baligh.structure.lines import find_verses
 
 WELL_READ = -11.0  # a hemistich that scores less is miscopied, mislabelled or misread
 PROSE_KEPT = 0.3
+INTRODUCTION = 80  # characters before a run of verses, in which its poet may be named
 
 
 def table_bayts(rows: list[dict], source: str) -> Iterator[dict]:
@@ -42,10 +43,15 @@ def book_bayts(book: Book) -> Iterator[dict]:
     """Those whose meter is clear, with the help of the neighbours that rhyme with them."""
     verses = find_verses(book)
     for at, verse in enumerate(verses):
+        if not at or verses[at - 1].line != verse.line - 1:
+            start = book.lines[verse.line][0]
+            introduction = book.slice(max(0, start - INTRODUCTION), start)
         halves = [spell(half) for half in book.slice(*book.lines[verse.line][:2]).split(SEPARATOR)]
         poem = [other.meters for other in verses[max(0, at - 3) : at + 4] if other.rhymes[:1] == verse.rhymes[:1]]
         votes = verse.meters + np.mean(poem, 0)
-        if len(halves) == 2 and np.diff(np.sort(votes))[-1] > 4:
+        if held_out.names_a_test_poet(introduction):
+            yield {"halves": halves, "source": "test poets"}
+        elif len(halves) == 2 and np.diff(np.sort(votes))[-1] > 4:
             yield {"halves": halves, "meter": METERS[votes.argmax()], "source": "books"}
 
 
@@ -89,8 +95,9 @@ def main(out: str, poems_table: str, metrec_table: str, books_dir: str, *vocalis
         book = read_book(config, path)
         found += book_bayts(book)
         if config.slug not in held_out.TEST_PROSE | held_out.TUNING_PROSE:
-            kept = [text for text in paragraphs(book) if number < len(vocalised) or chance.random() < PROSE_KEPT]
-            prose += [text for text in kept if forbidden.isdisjoint(held_out.traces([text]))]
+            prose += [text for text in paragraphs(book) if number < len(vocalised) or chance.random() < PROSE_KEPT]
+    forbidden |= held_out.traces(half for bayt in found if bayt["source"] == "test poets" for half in bayt["halves"])
+    prose = [text for text in prose if forbidden.isdisjoint(held_out.traces([text]))]
     unique = {skeleton("".join(bayt["halves"])): bayt for bayt in reversed(found)}.values()
     whole = [bayt for bayt in unique if all(6 <= letter_count(half) <= 40 for half in bayt["halves"])]
     bayts = [bayt for bayt in whole if forbidden.isdisjoint(held_out.traces(bayt["halves"]))]

@@ -24,12 +24,20 @@ _LETTER = re.compile(f" ?[ء-ي][{MARKS}]*")
 _CARELESS = [str.maketrans("أإآ", "ااا"), str.maketrans("ي", "ى"), str.maketrans("ىة", "يه")]
 _OFTEN_RUN_ON = {"الخفيف", "المتقارب", "المنسرح", "المديد", "الهزج", "المجتث", "المتدارك", "المضارع", "المقتضب"}
 _LONGEST_PHRASE = 3
+_INNER = 2  # where a phrase stands, if it does not end the first hemistich (0) or the second (1)
 
 
 class Phrase(NamedTuple):
     text: str
     sounds: str  # a digit a letter
     beats: str
+
+
+class Mix(NamedTuple):
+    """The shares of verses that keep all their words, and that keep some."""
+
+    real: float
+    grafted: float
 
 
 class Example(NamedTuple):
@@ -69,13 +77,10 @@ def _runs_on(meter: str, form: str) -> bool:
 
 
 class Examples:
-    def __init__(self, corpus: dict, real: float, grafted: float) -> None:
-        """`real` and `grafted` are the shares of verses that keep all their words, and that keep some."""
-        self.real, self.grafted = real, grafted
+    def __init__(self, corpus: dict) -> None:
         self.prose = [words for text in corpus["prose"] if len(words := text.split()) > 20]
         self.vocalised_prose = [words for words in self.prose if bare(words[5]) != words[5]] or self.prose
-        self.inner: dict[str, list[Phrase]] = defaultdict(list)
-        self.final: dict[str, list[Phrase]] = defaultdict(list)
+        self.stocks: list[dict[str, list[Phrase]]] = [defaultdict(list) for _ in range(3)]  # by place and rhythm
         self.words: list[Phrase] = []
         self.read: dict[tuple[str, str], list[list[list[Phrase]]]] = defaultdict(list)
         self.unread = [bayt for bayt in corpus["bayts"] if not bayt["form"]]
@@ -84,7 +89,7 @@ class Examples:
                 halves = [*map(_phrases, bayt["halves"], bayt["sounds"])]
                 self.read[bayt["meter"], bayt["form"]] += [halves] * (3 if bayt["source"] == "metrec" else 1)
                 self._stock(halves, _runs_on(bayt["meter"], bayt["form"]))
-        self.stocked = sum(map(len, self.inner.values()))
+        self.stocked = sum(map(len, self.stocks[_INNER].values()))
         self.shares = self._shares(corpus["bayts"])
         self.cumulative = [*accumulate(self.shares)]
 
@@ -97,7 +102,7 @@ class Examples:
             for start in range(lowest, highest):
                 for end in range(start + 1, min(start + _LONGEST_PHRASE, highest) + 1):
                     phrase = _joined(half[start:end])
-                    (self.final if end == len(half) else self.inner)[phrase.beats].append(phrase)
+                    self.stocks[side if end == len(half) else _INNER][phrase.beats].append(phrase)
 
     def _shares(self, bayts: list[dict]) -> list[float]:
         """How often each pattern is drawn. MetRec has next to no shortened forms, so the dīwāns give their shares."""
@@ -109,36 +114,36 @@ class Examples:
         return [share / sum(shares) for share in shares]
 
     @lru_cache(1 << 20)  # noqa: B019
-    def _ways(self, beats: str, is_final: bool) -> tuple[list[list[Phrase]], list[float]]:
+    def _ways(self, beats: str, place: int) -> tuple[list[list[Phrase]], list[float]]:
         """The stocks of phrases that can open this rhythm, with cumulative odds that count what can follow."""
         stocks, odds = [], []
         for length in range(1, len(beats) + 1):
             rest = beats[length:]
             if rest.startswith("0"):
                 continue
-            stock = (self.final if is_final and not rest else self.inner).get(beats[:length])
-            onward = stock and (self._ways(rest, is_final)[1] if rest else [1.0])
+            stock = self.stocks[_INNER if rest else place].get(beats[:length])
+            onward = stock and (self._ways(rest, place)[1] if rest else [1.0])
             if stock and onward:
                 stocks.append(stock)
                 odds.append(len(stock) / self.stocked * onward[-1])
         return stocks, [*accumulate(odds)]
 
-    def _fill(self, beats: str, is_final: bool) -> list[Phrase]:
+    def _fill(self, beats: str, place: int) -> list[Phrase]:
         found = []
         while beats:
-            stocks, odds = self._ways(beats, is_final)
+            stocks, odds = self._ways(beats, place)
             if not stocks:
                 return []
             found.append(choice(choices(stocks, cum_weights=odds)[0]))
             beats = beats[len(found[-1].beats) :]
         return found
 
-    def _graft(self, half: list[Phrase], is_whole: bool) -> list[Phrase]:
-        start, end = 0, len(half)
+    def _graft(self, half: list[Phrase], side: int, is_whole: bool, keeps_rhyme: bool) -> list[Phrase]:
+        start, end = 0, max(1, len(half) - keeps_rhyme)
         if not is_whole:
             start = randrange(end)
             end = randint(start + 1, end)
-        new = self._fill("".join([phrase.beats for phrase in half[start:end]]), end == len(half))
+        new = self._fill("".join([phrase.beats for phrase in half[start:end]]), side if end == len(half) else _INNER)
         return half[:start] + new + half[end:] if new else half
 
     def _by_the_book(self, pattern: tuple[str, str]) -> list[list[Phrase]]:
@@ -154,7 +159,7 @@ class Examples:
                 )
                 for _ in range(2)
             ]
-            if all(filled := [self._fill(beats, is_final=True) for beats in halves]):
+            if all(filled := [self._fill(beats, side) for side, beats in enumerate(halves)]):
                 return filled
 
     def _run_on(self, halves: list[list[Phrase]], meter: str) -> list[Phrase] | None:
@@ -162,7 +167,7 @@ class Examples:
         first, second = (_joined(half).beats for half in halves)
         if meter in ("المتقارب", "الهزج") and first.endswith("1010") and random() < 0.5:
             first = first[:-1]
-        if not (filled := self._fill(first + second, is_final=True)):
+        if not (filled := self._fill(first + second, place=1)):
             return None
         text, sounds, _ = _joined(filled)
         letters = _LETTER.findall(text)
@@ -172,7 +177,7 @@ class Examples:
             cut = min(edges or [cut], key=lambda edge: abs(edge - cut) + 3 * random())
         return [Phrase("".join(letters[:cut]), sounds, ""), Phrase("".join(letters[cut:]).lstrip(), "", "")]
 
-    def _verse(self) -> Example:
+    def _verse(self, mix: Mix) -> Example:
         if random() < 0.01:
             bayt = choice(self.unread)
             return _unheard(*bayt["halves"], (bayt["meter"], None))
@@ -180,10 +185,12 @@ class Examples:
         real, kind = self.read.get(pattern, []), random()
         if random() < 30 / (30 + len(real)) + (0.2 if pattern[0] == "المتدارك" else 0.03):  # poets prefer its فَعِلُنْ
             halves = self._by_the_book(pattern)
-        elif kind < self.real and len(real) > 500:
+        elif kind < mix.real and len(real) > 500:
             halves = choice(real)
         else:
-            halves = [self._graft(half, kind > self.real + self.grafted or len(real) < 500) for half in choice(real)]
+            is_whole = kind > mix.real + mix.grafted or len(real) < 500
+            keeps_rhyme = len(real) > 500 and random() < 0.5  # two halves that rhyme tell الرجز from its neighbours
+            halves = [self._graft(half, side, is_whole, keeps_rhyme) for side, half in enumerate(choice(real))]
         if random() < BROKEN:
             side = randrange(2)
             half = [*halves[side]]
@@ -205,9 +212,9 @@ class Examples:
         first, second = (_joined(choices(self.words, k=count + randrange(2))) for _ in range(2))
         return Example(first.text, second.text, first.sounds + second.sounds, None)
 
-    def draw(self) -> Example:
+    def draw(self, mix: Mix) -> Example:
         kind = random()
-        first, second, sounds, label = self._verse() if kind > NO_VERSE else self._no_verse(kind < PROSE)
+        first, second, sounds, label = self._verse(mix) if kind > NO_VERSE else self._no_verse(kind < PROSE)
         layout = random()
         if layout < 0.04:  # its middle unmarked
             first, second = f"{first} {second}".strip(), ""

@@ -1,13 +1,15 @@
 """What the scanner is never trained on."""
 
 import random
+import re
 from collections.abc import Iterable
 
 import pyarrow.parquet as pq
 
-from baligh.arabic.letters import skeleton
+from baligh.arabic.letters import bare, skeleton
 
 TEST_POETS = {"أبو تمام", "ابن الخياط", "كشاجم", "ابن الرومي"}  # never tuned on, either
+_TEST_POET_NAMED = re.compile(r"[أا]ب[وىيا] تمام|الطائ[يى]|\b[ول]?حبيب\b|بن الروم[يى]|كشاجم|بن الخياط")
 TUNING_POETS = {"ابن سنان الخفاجي", "البحتري"}
 TEST_PROSE, TUNING_PROSE = {"kamil", "maydani"}, {"zahir"}  # books, by slug
 _FINAL_SHARE, _TUNING_SHARE = 0.10, 0.07
@@ -26,6 +28,11 @@ def metrec_parts(table: str) -> dict[str, list[dict]]:
         parts["tuning"] += alike[final:held]
         parts["train"] += alike[held:]
     return parts
+
+
+def names_a_test_poet(text: str) -> bool:
+    """Commentators also call Abū Tammām by his first name, Ḥabīb, and his tribe's, al-Ṭāʾī."""
+    return bool(_TEST_POET_NAMED.search(bare(text)))
 
 
 def traces(hemistichs: Iterable[str]) -> set[str]:

@@ -1,7 +1,7 @@
 """Train the judges: python scripts/judges/train.py CORPUS.json.gz OUT_DIR
 
-Needs torch 2.9 or later, and one core. The quick judge learns from the careful one as well as from the labels.
-Copy the two files that it writes to builder/baligh/arabic/prosody.
+Needs torch 2.9 or later, Linux, and a GPU to finish in minutes. Both judges learn from a teacher that is too large
+to ship, as well as from the labels. Copy quick.npz and careful.npz to builder/baligh/arabic/prosody.
 """
 
 import argparse
@@ -9,146 +9,102 @@ import gc
 import gzip
 import json
 import random
-from collections.abc import Iterator
+import time
+from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
 import torch
-from examples import NO_VERSE, UNHEARD, Examples
+from examples import NO_VERSE, UNHEARD, Examples, Mix
+from model import CLASSES, Judge, Shape
+from supply import DEVICE, LABELS, blur, supply
 from torch import nn
 from torch.nn import functional
 
 from baligh.arabic.prosody import judges
 from baligh.arabic.prosody.meters import METERS, PATTERNS
 
-
-class Stage(NamedTuple):
-    steps: int
-    pace: float  # of learning
-    real: float  # see Examples
-    grafted: float
-
-
-class Shape(NamedTuple):
-    embedding: int
-    word: int  # the width of a word's embedding
-    window: int  # letters
-    dense: tuple[int, ...]
-    hidden: int
-    layers: int
-
-
-SHAPES = {"careful": Shape(24, 8, 8, (256, 128), 112, 2), "quick": Shape(16, 8, 6, (96,), 64, 1)}
-STAGES = [Stage(5400, 4 / 3, 0.15, 0.35), Stage(14_450, 1, 0.15, 0.35), Stage(1200, 0.25, 0.75, 0.2)]
+TEACHER = "teacher"
+SHAPES = {
+    TEACHER: Shape(32, 8, 10, (512, 384), 320, 2, 0.15),
+    judges.CAREFUL: Shape(24, 8, 10, (320, 160), 160, 2, 0.05),
+    judges.QUICK: Shape(16, 8, 6, (96,), 64, 1, 0),
+}
+MIX = Mix(real=0.08, grafted=0.45)
+COINED = 0.1
 MISLABELLED = 0.01  # caps the pull of a bayt whose label is wrong
-CLASSES = len(PATTERNS) + 1
-LABELS = [None, *PATTERNS, *((meter, None) for meter in METERS)]
+SCALE = 256  # of the loss, so that small gradients survive 16 bits. Neither optimiser minds the scale.
 WANTED = torch.tensor(
-    [[label in (pattern, (pattern[0], None)) for pattern in PATTERNS] + [label is None] for label in LABELS]
+    [[label in (pattern, (pattern[0], None)) for pattern in PATTERNS] + [label is None] for label in LABELS],
+    device=DEVICE,
 )
-BATCH = 320
-
-
-class Judge(nn.Module):
-    def __init__(self, shape: Shape) -> None:
-        super().__init__()
-        self.shape = shape
-        self.tokens = nn.Embedding(judges.TOKENS, shape.embedding)
-        self.markings = nn.Embedding(judges.MARKINGS, shape.embedding)
-        self.words = nn.Embedding(judges.WORD_BUCKETS, shape.word)
-        nn.init.zeros_(self.words.weight)
-        nn.init.normal_(self.markings.weight, std=0.3)
-        widths = [shape.window * (shape.embedding + shape.word), *shape.dense]
-        self.dense = nn.ModuleList(map(nn.Linear, widths, widths[1:]))
-        self.lstm = nn.LSTM(widths[-1], shape.hidden, shape.layers, bidirectional=True)
-        self.summary = nn.Linear(2 * shape.hidden, 2 * shape.hidden)
-        self.patterns = nn.Linear(2 * shape.hidden, CLASSES)
-        self.sounds = nn.Linear(2 * shape.hidden + widths[-1], judges.STRIDE * 9)
-
-    def forward(self, tokens, markings, words):
-        """Log-probabilities: of each class by bayt, and of each sound by letter and bayt."""
-        letters = self.tokens(tokens) + self.markings(markings)
-        letters = torch.cat([letters, self.words(words) * (words > 0)[..., None]], 2)
-        margin = (self.shape.window - judges.STRIDE) // 2
-        padded = functional.pad(letters, (0, 0, 0, 0, margin, margin))
-        near = padded.unfold(0, self.shape.window, judges.STRIDE).transpose(2, 3).flatten(2)
-        for layer in self.dense:
-            near = functional.dropout(layer(near).relu(), 0.1 * (len(self.dense) > 1), self.training)
-        states = self.lstm(near)[0]
-        classes = self.patterns(self.summary(states.mean(0)).relu()).float().log_softmax(1)
-        sounds = self.sounds(torch.cat([states, near], 2)).float().unflatten(2, (judges.STRIDE, 9))
-        sounds = sounds.transpose(1, 2).flatten(0, 1)
-        return classes, torch.cat([part.log_softmax(2) for part in sounds.split([6, 3], 2)], 2)
-
-
-def supply(examples: Examples) -> Iterator[torch.Tensor]:
-    """Tokens, markings, words, sounds and labels, by letter and bayt. A batch's bayts are of one padded length."""
-    numbers = {label: number for number, label in enumerate(LABELS)}
-    waiting: dict[int, np.ndarray] = {}
-    while True:
-        drawn = [examples.draw() for _ in range(4 * BATCH)]
-        for batch in judges.batches([example[:2] for example in drawn], len(drawn)):
-            height, chosen = len(batch.tokens), [drawn[index] for index in batch.indexes]
-            digits = "".join([example.sounds.ljust(height, UNHEARD) for example in chosen]).encode()
-            sounds = np.frombuffer(digits, np.uint8).reshape(-1, height).T - ord("0")
-            labels = np.broadcast_to([numbers[example.label] for example in chosen], sounds.shape)
-            new = np.stack([batch.tokens, batch.markings, batch.words, sounds, labels]).astype(np.int32)
-            waiting[height] = np.concatenate([waiting.get(height, new[..., :0]), new], 2)
-            if waiting[height].shape[2] >= BATCH:
-                full, waiting[height] = np.split(waiting[height], [BATCH], 2)
-                yield torch.tensor(full)
-
-
-def blur(tokens, markings, words):
-    """As texts come: bare, or with some of their vowels, a few of them wrong; and with words that are new."""
-
-    def chance(*shape):
-        return torch.rand(shape or tokens.shape)
-
-    kept = (chance(tokens.shape[1]) * 5 - 3).clamp(0, 1)  # three in five are bare; one in five keeps all
-    misprinted = (chance() < chance(tokens.shape[1]) ** 6 * 0.12) & (markings > 0)
-    markings = torch.where(misprinted, torch.randint_like(markings, judges.MARKINGS), markings) * (chance() < kept)
-    word = ((tokens & 4) > 0).cumsum(0).clamp(max=len(tokens) - 1)
-    return tokens, markings, words * (chance().gather(0, word) > 1 - judges.WORDS_KEPT)
 
 
 def loss(outputs, sounds, wanted, taught=None):
     classes, heard = outputs
     surprise = -((classes.exp() * wanted).sum(1) + MISLABELLED * (1 / CLASSES)).log().mean()
     if taught is not None:
-        surprise = 0.3 * surprise - 0.7 * (taught.exp() * classes).sum(1).mean()
-    return surprise + 3 * functional.nll_loss(heard.flatten(0, 1), sounds.flatten(), ignore_index=int(UNHEARD))
+        surprise = 0.3 * surprise - 0.7 * (taught.detach().exp() * classes).sum(1).mean()
+    is_heard = sounds != int(UNHEARD)
+    right = heard.gather(2, (sounds * is_heard)[..., None])[..., 0]
+    return surprise - 3 * (right * is_heard).sum() / is_heard.sum().clamp(min=1)
+
+
+def add_gradients(models: nn.ModuleDict, batch: torch.Tensor) -> None:
+    *inputs, sounds, labels = batch
+    inputs, wanted = blur(*inputs, COINED), WANTED[labels[0]]
+    with torch.autocast(DEVICE, cache_enabled=False):
+        outputs = {name: model(*inputs) for name, model in models.items()}
+    teacher = outputs.pop(TEACHER)
+    total = loss(teacher, sounds, wanted) + sum(loss(one, sounds, wanted, teacher[0]) for one in outputs.values())
+    (total * SCALE).backward()
+
+
+def recorded(work: Callable[[torch.Tensor], None]) -> Callable[[torch.Tensor], None]:
+    """The same work, replayed from a CUDA graph for each shape of batch, since it is thousands of small kernels."""
+    graphs, stream, pool = {}, torch.cuda.Stream(), torch.cuda.graph_pool_handle()
+
+    def replay(batch: torch.Tensor) -> None:
+        if batch.shape in graphs:
+            graph, slot = graphs[batch.shape]
+            slot.copy_(batch)
+            graph.replay()
+            return
+        torch.cuda.synchronize()
+        with torch.cuda.stream(stream):
+            work(batch)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, pool, stream, capture_error_mode="thread_local"):  # records, and does not run
+            work(batch)
+        graphs[batch.shape] = graph, batch
+
+    return replay
 
 
 @torch.no_grad()
-def report(models: dict[str, Judge], tuning: list[dict]) -> None:
-    meter_of = functional.one_hot(torch.tensor([METERS.index(meter) for meter, _ in PATTERNS] + [len(METERS)]))
-    for name, model in models.items():
-        model.eval()
-        shares = {}
+def report(models: nn.ModuleDict, tuning: list[dict]) -> None:
+    """Each model's share of right meters, and its mean surprise at the label, which is the steadier measure."""
+    meter_of = functional.one_hot(torch.tensor([METERS.index(meter) for meter, _ in PATTERNS])).float()
+    for name, model in models.eval().items():
+        figures = []
         for source, keep in (("metrec", 0), ("metrec", 1), ("poems", 0)):
-            bayts, right = [bayt for bayt in tuning if bayt["source"] == source], 0
-            for batch in judges.batches([bayt["halves"] for bayt in bayts], BATCH):
-                arrays = (torch.tensor(a) for a in (batch.tokens, batch.markings * keep, batch.words))
-                with torch.autocast("cpu"):
-                    odds = model(*arrays)[0].exp()
-                found = (odds @ meter_of.float())[:, :-1].argmax(1).tolist()
-                right += sum(
-                    METERS[at] == bayts[index]["meter"] for at, index in zip(found, batch.indexes, strict=True)
-                )
-            shares[source + " with vowels" * keep] = round(right / len(bayts), 4)
-        print(" ", name, shares, flush=True)
-        model.train()
+            bayts = [bayt for bayt in tuning if bayt["source"] == source]
+            odds = torch.zeros(len(bayts), len(METERS))
+            for batch in judges.batches([bayt["halves"] for bayt in bayts], len(bayts)):
+                arrays = (torch.tensor(a, device=DEVICE) for a in (batch.tokens, batch.markings * keep, batch.words))
+                with torch.autocast(DEVICE):
+                    classes = model(*arrays)[0]
+                odds[batch.indexes] = classes[:, :-1].softmax(1).cpu() @ meter_of
+            labels = torch.tensor([METERS.index(bayt["meter"]) for bayt in bayts])
+            right = (odds.argmax(1) == labels).float().mean()
+            surprise = functional.nll_loss((odds + MISLABELLED).log(), labels)
+            figures.append(f"{source}{' with vowels' * keep} {right:.2%} {surprise:.4f}")
+        print(f"  {name}:", ", ".join(figures), flush=True)
+    models.train()
 
 
-def save(model: Judge, shares: list[float], path: Path) -> None:
-    arrays = {name: value.half().numpy() for name, value in model.state_dict().items()}
-    np.savez_compressed(path, shares=np.array(shares, np.float32), **arrays)
-
-
-def make_optimisers(models: nn.Module) -> list[torch.optim.Optimizer]:
+def make_optimisers(models: nn.ModuleDict) -> list[torch.optim.Optimizer]:
     """Muon for the inner matrices, which learn in far fewer steps by it, and AdamW for the rest."""
     inner, rest = [], []
     for name, value in models.named_parameters():
@@ -159,49 +115,45 @@ def make_optimisers(models: nn.Module) -> list[torch.optim.Optimizer]:
     ]
 
 
-def train(models: dict[str, Judge], examples: Examples, stage: Stage, tuning: list[dict]) -> None:
-    optimisers = make_optimisers(nn.ModuleDict(models))
-    for step, batch in enumerate(islice(supply(examples), stage.steps), 1):
-        for group in (group for optimiser in optimisers for group in optimiser.param_groups):
-            group["lr"] = stage.pace * group["peak"] * min(step / 50, 1, (1 - step / stage.steps) / 0.85)
-        *inputs, sounds, labels = batch.long()
-        inputs, wanted = blur(*inputs), WANTED[labels[0]]
-        with torch.autocast("cpu"):
-            careful, quick = models[judges.CAREFUL](*inputs), models[judges.QUICK](*inputs)
-        (loss(careful, sounds, wanted) + loss(quick, sounds, wanted, careful[0].detach())).backward()
-        for model in models.values():
-            nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        for optimiser in optimisers:
-            optimiser.step()
-            optimiser.zero_grad()
-        if step % 2000 == 0 or step == stage.steps:
-            print(f"step {step} of {stage.steps}")
-            report(models, tuning)
+def learn(models: nn.ModuleDict, optimisers: list[torch.optim.Optimizer], pace: float) -> None:
+    for model in models.values():
+        nn.utils.clip_grad_norm_(model.parameters(), SCALE)
+    for optimiser in optimisers:
+        for group in optimiser.param_groups:
+            group["lr"] = pace * group["peak"]
+        optimiser.step()
+        optimiser.zero_grad(set_to_none=False)  # the graphs write to these very tensors
 
 
-def main(corpus_path: Path, out: Path, start_from: Path | None, first_stage: int) -> None:
+def main(corpus_path: Path, out: Path, steps: int, batch_size: int) -> None:
+    started = time.monotonic()
+    random.seed(0)
     torch.manual_seed(0)
     torch.set_num_threads(1)
     gc.disable()  # the stocks hold millions of tuples, and no cycles
     with gzip.open(corpus_path, "rt", encoding="utf-8") as file:
         corpus = json.load(file)
-    models = {name: Judge(shape) for name, shape in SHAPES.items()}
-    for name, model in models.items() if start_from else ():
-        with np.load(start_from / f"{name}.npz") as stored:
-            model.load_state_dict({key: torch.tensor(stored[key]) for key in model.state_dict()})
+    examples = Examples(corpus)
+    gc.freeze()
+    models = nn.ModuleDict({name: Judge(shape) for name, shape in SHAPES.items()}).to(DEVICE)
+    optimisers, study = make_optimisers(models), partial(add_gradients, models)
+    if DEVICE == "cuda":
+        study = recorded(study)
+    for step, batch in enumerate(islice(supply(examples, MIX, batch_size), steps), 1):
+        study(batch)
+        learn(models, optimisers, min(step / 100, 1, (1 - step / steps) / 0.85))
+        if step % 4000 == 0 or step == steps:
+            print(f"step {step} of {steps}, {time.monotonic() - started:.0f} s")
+            report(models, corpus["tuning"])
     out.mkdir(parents=True, exist_ok=True)
-    for number, stage in [*enumerate(STAGES)][first_stage:]:
-        random.seed(number)
-        examples = Examples(corpus, stage.real, stage.grafted)
-        train(models, examples, stage, corpus["tuning"])
-        for name, model in models.items():
-            save(model, [*(share * (1 - NO_VERSE) for share in examples.shares), NO_VERSE], out / f"{name}.npz")
+    for name, model in models.items():
+        model.save([*(share * (1 - NO_VERSE) for share in examples.shares), NO_VERSE], out / f"{name}.npz")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus_path", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--start-from", type=Path, help="A folder of weights to go on from.")
-    parser.add_argument("--first-stage", type=int, default=0, choices=range(len(STAGES)))
+    parser.add_argument("--steps", type=int, default=15_000)
+    parser.add_argument("--batch-size", type=int, default=2048)
     main(**vars(parser.parse_args()))

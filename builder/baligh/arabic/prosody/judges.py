@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from baligh.arabic.prosody.meters import PATTERNS
-from baligh.arabic.prosody.network import BOTH
+from baligh.arabic.prosody.network import BOTH, SILENT, STILL
 
 Floats = NDArray[np.float32]
 Weights = dict[str, Floats]
@@ -29,6 +29,8 @@ _MARKING[0x64B:0x653] = 1, 2, 3, 4, 5, 6, SHADDA, 7
 _MIXERS = np.random.RandomState(0).randint(1, 1 << 30, MAX_LETTERS)
 WORDS_KEPT = 0.6  # in training, where the rest are hidden so that new words can be read too
 _BATCH = 128
+_FATHA, _DAMMA, _KASRA = 4, 5, 6  # as markings
+_AGAINST_THE_VOWELS = 2.0  # less than a break costs, since a printed vowel may be wrong
 
 
 @dataclass(frozen=True)
@@ -155,6 +157,16 @@ def hear(judge: str, bayts: Sequence[tuple[str, str]]) -> Floats:
     return found
 
 
+def _heed_vowels(logs: Floats, batch: Batch) -> None:
+    """A letter with a vowel is not still. An alif is not silent between a fatḥa and a vowel, save in the article."""
+    tokens, markings = batch.tokens.T, batch.markings.T
+    has_vowel = np.isin(markings, (_FATHA, _DAMMA, _KASRA))
+    logs[has_vowel, STILL] -= _AGAINST_THE_VOWELS
+    is_inner_alif, is_lam = tokens == (ord("ا") - 0x620) * 8, tokens // 8 == ord("ل") - 0x620
+    is_long = (markings == _FATHA)[:, :-2] & is_inner_alif[:, 1:-1] & (has_vowel & ~is_lam)[:, 2:]
+    logs[:, 1:-1][is_long, SILENT] -= _AGAINST_THE_VOWELS
+
+
 def sounds(bayts: Sequence[tuple[str, str]]) -> dict[int, Floats]:
     """For each bayt, by its index: log-probabilities by letter and by the outputs of `network`. Padding follows."""
     weights, found = _weights(CAREFUL), dict[int, Floats]()
@@ -162,5 +174,7 @@ def sounds(bayts: Sequence[tuple[str, str]]) -> dict[int, Floats]:
         near, states = _read(weights, batch)
         scores = _linear(weights, "sounds", np.concatenate([states, near], 2)).swapaxes(0, 1)
         parts = np.split(scores.reshape(len(scores), len(batch.tokens), -1), [BOTH + 1], 2)
-        found |= zip(batch.indexes.tolist(), np.concatenate([*map(log_softmax, parts)], 2), strict=True)
+        logs = np.concatenate([*map(log_softmax, parts)], 2)
+        _heed_vowels(logs, batch)
+        found |= zip(batch.indexes.tolist(), logs, strict=True)
     return found

@@ -14,16 +14,13 @@ from baligh.arabic.prosody.network import spell
 from baligh.arabic.prosody.rhyme import all_rhyme, rhyme_letter
 from baligh.arabic.verse import HEMISTICH_GAP
 
-SURE = 0.97  # a poem that the quick judge is less sure of goes to the careful one
-CAREFUL_WEIGHT = 0.75
+DOUBT = 0.05  # a bayt that the quick judge doubts more goes to the careful one
 PROSE_PRIOR = 0.007
-RHYMED_THROUGHOUT = 3.0  # how much likelier الرجز is if every hemistich rhymes
 STRAY = 1e-3  # the chance that a bayt is unrelated to its poem, so that a few damaged ones cannot outvote the rest
 _BAYTS_AT_ONCE = 8192
 _LONGEST_HEMISTICH = 36
 _NAMES = [*(meter for meter, _ in meters.PATTERNS), None]
 _SAME_METER = np.array([[name == other for other in _NAMES] for name in _NAMES], np.float32)
-_IS_RAJAZ = np.array([name == "الرجز" for name in _NAMES], np.float32)
 Bayts = Sequence[tuple[str, str]]
 
 
@@ -74,20 +71,12 @@ def _odds(heard: Floats, sizes: Sequence[int]) -> Floats:
 def _judged(poems: Sequence[Bayts]) -> Floats:
     """By poem and class. Each poem has a bayt."""
     sizes, bayts = np.array([*map(len, poems)]), [bayt for poem in poems for bayt in poem]
-    heard = judges.hear(judges.QUICK, bayts)
-    odds = _odds(heard, sizes.tolist())
-    doubted = (odds @ _SAME_METER).max(1) < SURE
+    odds = _odds(judges.hear(judges.QUICK, bayts), sizes.tolist())
+    doubted = (odds @ _SAME_METER).max(1) < 1 - DOUBT / sizes  # a poem's bayts can share one misreading
     if doubted.any():
         again = np.flatnonzero(doubted.repeat(sizes))
         careful = judges.hear(judges.CAREFUL, [bayts[at] for at in again])
-        both = judges.log_softmax(heard[again] + (careful - heard[again]) * np.float32(CAREFUL_WEIGHT))
-        odds[doubted] = _odds(both, sizes[doubted].tolist())
-        for at in np.flatnonzero(
-            doubted & (odds @ _IS_RAJAZ > 0.05)
-        ).tolist():  # the judges hear rhythm, but hardly rhyme
-            if len(lines := _lines(poems[at])) > 1 and all_rhyme(lines):
-                odds[at] *= RHYMED_THROUGHOUT**_IS_RAJAZ
-    odds /= odds.sum(1, keepdims=True)
+        odds[doubted] = _odds(careful, sizes[doubted].tolist())
     return odds
 
 
