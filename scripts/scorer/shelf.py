@@ -27,11 +27,11 @@ from baligh.structure.layout import Layout, chosen_entries
 
 HERE = Path(__file__).parent
 CACHE = cache_folder(None) / "scorer" / "books.pickle"
-# Commentaries on the same poems share a fold, since they share verses and often words.
+# Commentaries on the same poems share a fold, since they share verses and often words. Other books of one kind do not.
 FOLDS = (
-    ("hamasa", "farisi", "thalab", "gharib-hadith", "maydani", "mustaqsa"),
+    ("hamasa", "farisi", "thalab", "gharib-hadith", "maydani", "majaz"),
     ("wahidi", "mujiz", "ukbari", "kamil", "islah", "mufradat"),
-    ("qali", "simt", "zawzani", "majaz", "gharib-quran", "furuq"),
+    ("qali", "simt", "zawzani", "mustaqsa", "gharib-quran", "furuq"),
     ("dhu-rumma", "maani", "abyat-sibawayh", "zahir", "maqayis", "tibyan"),
 )
 _PUNCTUATION = re.compile(r"(?<!\.)\.(?!\.)|[،؛:؟!«»]")
