@@ -42,12 +42,12 @@ def lesson(volume: Volume, scorer: Scorer) -> Cases:
 def _loss(logits: torch.Tensor, cases: Cases) -> torch.Tensor:
     """What a reader took teaches the network what claims look like, but the verdicts are what it is for."""
     judged, taken = (cases._replace(targets=targets) for targets in cases.targets.split([4, 1], 1))
-    return each_alone(logits[:, :-1], judged) + 0.5 * each_alone(logits[:, -1:], taken)
+    return 2 * each_alone(logits[:, :-1], judged) + 0.5 * each_alone(logits[:, -1:], taken)
 
 
 def trained(lessons: list[Cases], seed: int = 0) -> dict[str, np.ndarray]:
     cases = Cases.joined(lessons)
-    return fit("judging", [("judge", cases, _loss, 1)], width=12, hidden=96, dropout=0.3, epochs=8, seed=seed)
+    return fit("judging", [("judge", cases, _loss, 1)], width=12, hidden=96, dropout=0.3, epochs=4, seed=seed)
 
 
 def logits(weights: dict, cases: Cases) -> np.ndarray:

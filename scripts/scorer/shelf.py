@@ -34,6 +34,8 @@ FOLDS = (
     ("qali", "simt", "zawzani", "mustaqsa", "gharib-quran", "furuq"),
     ("dhu-rumma", "maani", "abyat-sibawayh", "zahir", "maqayis", "tibyan"),
 )
+# Each is the only book of its kind, so a scorer that lacks it says little of the shipped one, which has it.
+PEERLESS = ("tibyan", "furuq", "maqayis")
 _PUNCTUATION = re.compile(r"(?<!\.)\.(?!\.)|[،؛:؟!«»]")
 _EMPTY = Table(np.zeros(0, np.int64), np.zeros(0, np.int64))
 
@@ -99,7 +101,7 @@ class WordLists:
             if volume.excerpts:
                 scoring = scoring_of(volume.excerpts, Scorer({}, known))
                 rule = scoring.proposals.rule
-                glosses = scoring.proposals.take(have_shape(rule, "gloss") & ~follow_a_gloss(rule))
+                glosses = scoring.proposals.take(have_shape(rule, "gloss", "name") & ~follow_a_gloss(rule))
                 for name, keys in zip(("defined", "senses"), sense_keys(scoring.counts, glosses), strict=True):
                     self._keys[name][slug] = np.unique(keys)
 

@@ -15,7 +15,7 @@ import shaping
 import torch
 from fitting import Cases
 from from_readings import reading_of
-from shelf import CACHE, FOLDS, Volume, WordLists, volumes
+from shelf import CACHE, FOLDS, PEERLESS, Volume, WordLists, volumes
 
 from baligh.rules.scorer import VERDICTS, WEIGHTS, WORD_LIST, Scorer
 
@@ -30,13 +30,13 @@ def _shaping_lessons(shelf: dict[str, Volume], words: WordLists) -> dict[str, li
 
 
 def _trained(shelf: dict[str, Volume], words: WordLists, taught: dict, left_out: tuple[str, ...]) -> tuple[dict, list]:
-    """The weights, and the cases of the books that were left out."""
+    """The weights, and the cases of the books that were left out and have peers."""
     weights = shaping.trained([one for slug, lessons in taught.items() if slug not in left_out for one in lessons])
     cases = {
         s: judging.lesson(volume, Scorer(weights, words.without(s))) for s, volume in shelf.items() if volume.excerpts
     }
     weights |= judging.trained([lesson for slug, lesson in cases.items() if slug not in left_out])
-    return weights, [cases[slug] for slug in left_out if slug in cases]
+    return weights, [cases[slug] for slug in left_out if slug in cases and slug not in PEERLESS]
 
 
 def _save(path: Path, weights: dict, calibration: np.ndarray) -> None:

@@ -134,7 +134,7 @@ def wilson(right: int, count: int) -> tuple[float, float]:
 
 
 def _figures(decisions: dict[str, Decision], books: Collection[str]) -> dict[str, Any] | None:
-    """Precision over randomly drawn records, with Wilson's 95% interval. A flagged or mended one counts as not right."""
+    """Precision over randomly drawn records, with Wilson's 95% interval. A flagged or mended one is not right."""
     judged = _audited(decisions, books)
     if not judged:
         return None

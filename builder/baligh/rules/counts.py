@@ -48,6 +48,10 @@ class Counts:
         return Counter((self.tokens.echo > 0) & self.tokens.is_content)
 
     @cached_property
+    def content(self) -> Counter:
+        return Counter(self.tokens.is_content)
+
+    @cached_property
     def linked(self) -> Counter:
         return Counter(self.tokens.linked > 0)
 

@@ -49,8 +49,8 @@ def _options(counts: Counts, start: Ints, ends: Ints, limit: Ints) -> Options:
 
 def definition_ends(counts: Counts, proposals: Proposals) -> Options:
     tokens, body = counts.tokens, proposals.body
-    is_turn = ~tokens.is_word | (tokens.linked > 0) | tokens.are(*_TURNS, "like", "because", "it_is") | counts.starts[0]
-    is_turn |= np.roll(tokens.are("plural_of"), 2)
+    is_turn = ~tokens.is_word | (tokens.linked > 0) | tokens.are(*_TURNS, "like", "because", "it_is", "also", "when")
+    is_turn |= np.roll(tokens.are("plural_of"), 2) | counts.starts[0]
     stop = _next(tokens.are("stop", "question_mark", "newline"), body - 1, 1)[:, 0]
     ends = _next(_may_end(tokens) & is_turn, body, _DEFINITION_ENDS)
     return _options(counts, body, ends, np.minimum(stop, body + _LONGEST_DEFINITION) * proposals.may_define)

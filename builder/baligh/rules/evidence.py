@@ -11,6 +11,7 @@ from baligh.rules.lines import BASE_VERSE
 from baligh.rules.links import Pairs, most
 from baligh.rules.network import Floats, Inputs, size
 from baligh.rules.proposals import Proposals
+from baligh.rules.table import have_shape
 from baligh.rules.tokens import Flags
 from baligh.rules.vocabulary import Ints, paired
 from baligh.subjects.finding import Subject
@@ -21,7 +22,7 @@ _COUNTED = (
     ("his_words",), ("he_says", "the_sense"), ("he_means", "that_is"), ("said", "recited"), ("one_says", "it_is_said"),
     ("grammar_term", "takes_case", "slot", "pronoun", "letter"), ("form_term", "plural_of", "its_origin"),
     ("figure_term", "likened", "alluded", "aim"), ("is_read", "is_recited"), ("is_said_of",),
-    ("said_before",), ("disowned",), ("scholar",),
+    ("said_before",), ("disowned",), ("scholar", "someone"),
     ("this",), ("here",), ("also",), ("talk",), ("may",), ("the_verse",),
 )  # fmt: skip
 _NEARBY = 14  # tokens
@@ -51,21 +52,33 @@ def doubts_of(proposals: Proposals, definition: Floats, end: Floats, pairs: Pair
     return Doubts(definition, end, *(most(each, owner, count) for each in (*values, pairs.shared * ~is_own)))
 
 
+def _head(counts: Counts, proposals: Proposals) -> Ints:
+    return np.minimum(counts.next_content[proposals.lemma], np.maximum(proposals.term_end - 1, 0))
+
+
 def sense_keys(counts: Counts, proposals: Proposals) -> tuple[Ints, Ints]:
-    """Of the word that is defined, and of that with the root of its definition's first word."""
-    tokens = counts.tokens
-    word = tokens.core[np.minimum(counts.next_content[proposals.lemma], np.maximum(proposals.term_end - 1, 0))]
-    return word, paired(word, tokens.root[counts.next_content[proposals.body]])
+    """Of the word that is defined, and a column for each of its senses. A poet's name is taken as a word."""
+    tokens, head, first = counts.tokens, _head(counts, proposals), counts.next_content[proposals.body]
+    second = counts.next_content.take(first + 1, mode="clip")
+    word = np.where(have_shape(proposals.rule, "name"), paired(tokens.core[first], first * 0), tokens.core[head])
+    root, roots = tokens.root[head], tokens.root[[first, second]]
+    either_way = paired(np.minimum(root, roots), np.maximum(root, roots))  # a synonym defines its own definition
+    return word, np.column_stack([paired(word, roots[0]), *either_way])
 
 
 def _of_the_definition(counts: Counts, own: Proposals) -> dict[str, Floats]:
     tokens, body, end = counts.tokens, own.body, own.definition_end
     word, sense = sense_keys(counts, own)
-    term_root = tokens.root[np.minimum(counts.next_content[own.lemma], np.maximum(own.term_end - 1, 0))]
+    term_root = tokens.root[_head(counts, own)]
     is_defined = end > body
     return {
         "books that define the word": size(tokens.vocabulary.defined[word] * is_defined),
-        "books that give this sense": size(tokens.vocabulary.senses[sense] * is_defined),
+        **{
+            f"books with sense {n}": size(tokens.vocabulary.senses[keys] * is_defined) for n, keys in enumerate(sense.T)
+        },
+        "rare words in the term": size(counts.rare(own.term, own.term_end)),
+        "cues in the term": size(own.term_end - own.term - counts.content(own.term, own.term_end)),
+        "words of the verse in the term": size(counts.echoes(own.term, own.term_end)),
         "words in the definition": size(end - body),
         "it repeats the word's root": size(counts.in_text.before(term_root, end) >= body),
         "the answer has the root": size(counts.in_text.before(term_root, own.end) >= np.maximum(end, own.start)),
@@ -119,6 +132,10 @@ def evidence(counts: Counts, own: Proposals, doubts: Doubts, subjects: Sequence[
         "rare words in the verse": size(counts.rare(verse_start, verse_end)),
         "words of the verse": size(counts.echoes(own.body, end)),
         "a paraphrase is open": counts.of("he_says", "the_sense")(start - _NEARBY, start) > 0,
+        "the root comes again": counts.in_text.before(tokens.root[_head(counts, own)], end + _NEARBY) >= end,
+        "the root came just before": counts.in_text.before(tokens.root[_head(counts, own)], start)
+        > start - 2 * _NEARBY,
+        "rare words a word": counts.rare(start, end) / (end - start).clip(1) * 4,
         "a stop is near": counts.of("stop", "question_mark")(start - _NEARBY, start) > 0,
         "another occasion intervenes": size(counts.of("is_said_of")(verse_end, start)) * has_verse,
         "lines from the verse": size(here - own.verse_end) * has_verse,

@@ -157,7 +157,7 @@ class Tokens:
     def place(self) -> Ints:
         """An index of PLACES."""
         place = np.zeros(len(self), np.int64)
-        place[np.roll(self.are("comma", "semicolon", "colon", "close", "label", "dots", "scholar"), 1)] = 1
+        place[np.roll(self.are("comma", "semicolon", "colon", "close", "label", "dots", "scholar", "someone"), 1)] = 1
         place[np.roll(self.are("stop", "question_mark"), 1)] = 2
         place[np.roll(self.are("open"), 1)] = 5
         cites = self.are("his_words", "by_his_words", "sense_of", "as_for")
