@@ -1,6 +1,5 @@
-"""Precision and recall of claims, per kind and book: accuracy.py BOOKS_DIR [tuning|held-out|read] [--errors]
+"""The shipped readings against labels, by kind and book: accuracy.py BOOKS_DIR [--errors]
 
-`tuning` and `held-out` measure the rules on one half of the labels. `read` measures the catalogue's readings on both.
 labels.jsonl is model-labelled. Its offsets count characters from the start of each stretch's first line.
 """
 
@@ -9,41 +8,22 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from baligh.claims.mining import mine
 from rapidfuzz import fuzz
 from rapidfuzz.distance import LCSseq
 
 from baligh.arabic.letters import skeleton
 from baligh.assist.positions import Letters
 from baligh.assist.reading import RIGHT, ReadClaim, load
-from baligh.book_mining import read_and_lay_out
 from baligh.claims.aspects import KINDS
-from baligh.claims.excerpt import Scene
-from baligh.repair.mend import mend
 from baligh.resources import CONFIGS
 from baligh.sources.config import catalogue
-from baligh.structure.layout import chosen_entries
+from baligh.sources.read import read_book
 
 
 def labelled(stretch, lines):
     text = "\n".join(lines[stretch["first_line"] - 1 : stretch["last_line"]])
     glosses = [("gloss", text[slice(*g["term"])], text[slice(*g["definition"])]) for g in stretch["glosses"]]
     return glosses + [(claim["kind"], "", text[slice(*claim["span"])]) for claim in stretch["claims"]]
-
-
-def mined(book, layout, stretch):
-    def inside(first, last):
-        return (
-            book.place(first).source_line <= stretch["last_line"]
-            and book.place(last).source_line >= stretch["first_line"]
-        )
-
-    for entry in chosen_entries(layout, None):
-        if inside(book.lines[entry.first_line].start, book.lines[entry.end_line - 1].end):
-            for claim in mine(Scene(book, layout, entry)).claims:
-                said = claim.definition or claim.statement
-                if inside(said.start, said.start):
-                    yield claim.kind, book.slice(*claim.term) if claim.definition else "", book.slice(*said)
 
 
 def confirmed(book, reading):
@@ -72,24 +52,20 @@ def same(ours, label):
     return LCSseq.similarity(ours[1], label[1]) >= 0.85 * len(label[1]) and fuzz.partial_ratio(ours[1], label[1]) >= 85
 
 
-def claims_by_stretch(slug, path, stretches, half):
-    original, layout = read_and_lay_out(catalogue()[slug], path)
-    if half != "read":
-        book = mend(original).book
-        return [(stretch, list(mined(book, layout, stretch))) for stretch in stretches if stretch["half"] == half]
-    claims = list(confirmed(original, load(CONFIGS / "readings" / f"{slug}.jsonl")))
+def claims_by_stretch(slug, path, stretches):
+    claims = list(confirmed(read_book(catalogue()[slug], path), load(CONFIGS / "readings" / f"{slug}.jsonl")))
     return [(s, [claim for line, claim in claims if s["first_line"] <= line <= s["last_line"]]) for s in stretches]
 
 
-def measure(books_dir, half, show_errors=False):
+def measure(books_dir, show_errors=False):
     stretches = [json.loads(line) for line in Path(__file__).with_name("labels.jsonl").read_text().splitlines()]
     counts = Counter()
     for slug in dict.fromkeys(stretch["book"] for stretch in stretches):
-        if half == "read" and not (CONFIGS / "readings" / f"{slug}.jsonl").exists():
+        if not (CONFIGS / "readings" / f"{slug}.jsonl").exists():
             continue
         path = books_dir / catalogue()[slug].source.file
         lines = path.read_text("utf-8").split("\n")
-        for stretch, ours in claims_by_stretch(slug, path, [s for s in stretches if s["book"] == slug], half):
+        for stretch, ours in claims_by_stretch(slug, path, [s for s in stretches if s["book"] == slug]):
             labels = labelled(stretch, lines)
             pairs = [(claim, label) for claim in ours for label in labels if same(claim, label)]
             for side, (name, items) in enumerate((("precision", ours), ("recall", labels))):
@@ -109,7 +85,7 @@ def measure(books_dir, half, show_errors=False):
 
 
 if __name__ == "__main__":
-    found = measure(Path(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else "held-out", "--errors" in sys.argv)
+    found = measure(Path(sys.argv[1]), "--errors" in sys.argv)
     print("| Claims | Precision | Recall |\n|---|---|---|")
     for label in sorted(
         {key[0] for key in found}, key=lambda row: (":" in row, row not in ("all", "gloss", "other"), row)
