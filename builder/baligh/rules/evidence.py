@@ -103,6 +103,10 @@ def evidence(counts: Counts, own: Proposals, doubts: Doubts, subjects: Sequence[
     tokens, lines, start, end = counts.tokens, counts.tokens.lines, own.start, own.end
     here, has_verse = tokens.line[start], own.verse_end > own.verse
     verse_start, verse_end = tokens.line_starts[own.verse], tokens.line_starts[own.verse_end.clip(max=len(lines.role))]
+    first = tokens.line_starts[lines.entry_first[here]]  # what lies outside its entry must not sway a claim
+    just_before, earlier = (np.maximum(start - reach, first) for reach in (_NEARBY, 2 * _NEARBY))
+    just_after, later = (np.minimum(end + reach, tokens.limit[here]) for reach in (_NEARBY, 2 * _NEARBY))
+    root = tokens.root[_head(counts, own)]
     numbers = {
         **doubts._asdict(),
         **_of_the_definition(counts, own),
@@ -131,18 +135,17 @@ def evidence(counts: Counts, own: Proposals, doubts: Doubts, subjects: Sequence[
         "unknown words in the verse": size(counts.unknown(verse_start, verse_end)),
         "rare words in the verse": size(counts.rare(verse_start, verse_end)),
         "words of the verse": size(counts.echoes(own.body, end)),
-        "a paraphrase is open": counts.of("he_says", "the_sense")(start - _NEARBY, start) > 0,
-        "the root comes again": counts.in_text.before(tokens.root[_head(counts, own)], end + _NEARBY) >= end,
-        "the root came just before": counts.in_text.before(tokens.root[_head(counts, own)], start)
-        > start - 2 * _NEARBY,
+        "a paraphrase is open": counts.of("he_says", "the_sense")(just_before, start) > 0,
+        "the root comes again": counts.in_text.before(root, just_after) >= end,
+        "the root came just before": counts.in_text.before(root, start) >= earlier,
         "rare words a word": counts.rare(start, end) / (end - start).clip(1) * 4,
-        "a stop is near": counts.of("stop", "question_mark")(start - _NEARBY, start) > 0,
+        "a stop is near": counts.of("stop", "question_mark")(just_before, start) > 0,
         "another occasion intervenes": size(counts.of("is_said_of")(verse_end, start)) * has_verse,
         "lines from the verse": size(here - own.verse_end) * has_verse,
-        "a speaker is near": size(counts.of("said", "recited")(start - _NEARBY, start)),
-        "a verdict is near": size(counts.of("disowned")(start - 2 * _NEARBY, end + _NEARBY)),
-        "glosses before": size(counts.proposed[0](start - 2 * _NEARBY, start)),
-        "glosses after": size(counts.proposed[0](end, end + 2 * _NEARBY)),
+        "a speaker is near": size(counts.of("said", "recited")(just_before, start)),
+        "a verdict is near": size(counts.of("disowned")(earlier, just_after)),
+        "glosses before": size(counts.proposed[0](earlier, start)),
+        "glosses after": size(counts.proposed[0](end, later)),
         "is punctuated": tokens.profile.is_punctuated,
         "has a base text": tokens.profile.has_base_text,
         **{f"holds proposals {shape}": size(count(own.body, end)) for shape, count in enumerate(counts.proposed)},

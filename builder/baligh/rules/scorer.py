@@ -70,7 +70,7 @@ class Scoring:
         )
 
     def shaped(self, found: Proposals) -> tuple[Proposals, Doubts]:
-        """Those that have an end, and a verse or another subject if they need one."""
+        """Those that have an end, and a verse or another subject if they need one. A parsing is no gloss."""
         found, definition, answer = self.cut(found)
         pairs = pairs_of(self.counts, found)
         chances = chance(self._network("link")(link_inputs(self.counts, found, pairs))[:, 0])
@@ -78,7 +78,9 @@ class Scoring:
         found = with_verses(self.tokens, found, pairs, chances)
         found, self.subjects = with_subjects(self.tokens, found)
         needs_no_verse = have_shape(found.rule, "gloss", "alone") | follow_a_gloss(found.rule) | (found.subject > 0)
-        rows = np.flatnonzero((found.end > found.start) & (needs_no_verse | (found.verse_end > found.verse)))
+        opening = found.body, np.minimum(found.body + 2, found.definition_end)
+        parses = have_shape(found.rule, "gloss") & (self.counts.of("grammar_term", "takes_case")(*opening) > 0)
+        rows = np.flatnonzero((found.end > found.start) & ~parses & (needs_no_verse | (found.verse_end > found.verse)))
         return found.take(rows), doubts_of(found, definition, answer, pairs, chances).take(rows)
 
     @cached_property

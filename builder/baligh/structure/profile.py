@@ -45,18 +45,18 @@ class Profile:
     subjects: tuple[str, ...]  # rows of configs/subjects.toml
 
 
-def _other_subjects(book: Book, runs: list[Run]) -> tuple[str, ...]:
+def _other_subjects(book: Book, runs: list[Run], explains_verse: bool) -> tuple[str, ...]:
     sorts = {
         title.sort for title in titles.find_titles(book, {one.line for run in runs for one in run.verses}).values()
     }
     text = book.plain
     listed = [found[0] for line in book.lines if (found := _LISTS_A_WORD.match(text, *line.span))]
-    # A play's lines open so too, but with the same few names.
+    # A play's lines open so too, but with the same few names. So do many notes on verses.
     is_a_word_list = len({word for word in listed if not _SPEAKS.match(word)}) > max(4, 0.3 * len(book.lines))
     has = {
         "aya": titles.follows_the_quran(book),
         "proverb": titles.PROVERB in sorts,
-        "headword": is_a_word_list or not sorts.isdisjoint([titles.ROOT, titles.PAIR]),
+        "headword": (is_a_word_list and not explains_verse) or not sorts.isdisjoint([titles.ROOT, titles.PAIR]),
     }
     return tuple(name for name in has if has[name])
 
@@ -71,7 +71,7 @@ def profile(book: Book, runs: list[Run]) -> Profile:
     numbers_verses = numbered + bare_notes > 0.4 * len(runs)
     pages = len(text) / 1500
     explains_verse = bool(explained) and len(explained) >= pages / 12 and len(_PHILOLOGY.findall(text)) >= pages / 4
-    others = _other_subjects(book, runs)
+    others = _other_subjects(book, runs, explains_verse)
     if book.config.genre:
         genre: str = book.config.genre
     elif others or not explains_verse:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from baligh.arabic.letters import cue
+from baligh.arabic.words import without_article
 from baligh.sources.book import Book, Line, Span
 
 PROVERB, ROOT, PAIR, AYA = "proverb", "root", "pair", "aya"
@@ -13,6 +14,8 @@ _IS_SAID_OF = cue(r"يضرب (?:هذا |مثلا |المثل )?(?:لمن|لل|ف
 # Where the note starts, in an edition that runs it on: that is; it is said; he said it; its origin; it is also read.
 _NOTE_OPENS = cue(r"[.،:]? (?:أي|و?يضرب|قال(?:ه|ته|ها)|و?أصله|و?يروى|معناه|يعن(?:ي|ون)|يراد)\b")
 _NAMES_ITS_HERO = cue(r"ا\w+ من \w+(?: \w+){0,2}?(?= ه[وي] )")  # "more X than Y", and then "he is"
+# Words that notes are made of: he said, one says, it is, because, the plural of, was, what is meant, a vowel's name.
+_OF_A_NOTE = cue(r" [وف]?(?:قال|يقال|قيل|ه[وي]|هما|لأنه?ا?|جمع|كانت?|المراد|تفسيره|العامة|ب(?:ال)?(?:فتح|كسر|ضم))\b")
 _NUMBER = re.compile(r"\d{2,4} ?-? ?")
 _ROOT = re.compile(r"[(\[]? ?([ء-ي]{2,4}|[ء-ي](?: [ء-ي]){1,3}) ?[)\]]?:?")
 # The difference between X and Y; and the note itself, if it is run on with "that".
@@ -43,6 +46,19 @@ def _proverb(book: Book, at: int, line: Line) -> Title | None:
         r"\d|\. |[()\[\]«»]", words
     )
     return Title(PROVERB, at, Span(start, start + len(words)), end) if is_one_saying else None
+
+
+def _is_a_saying_alone(book: Book, title: Title) -> bool:
+    """A note that is run on shows itself by its length, its words, or by taking up a word of the proverb."""
+    words = [without_article(word.removeprefix("و")) for word in book.plain[slice(*title.span)].split()]
+    long_words = [word for word in words if len(word) > 2]
+    return len(words) <= 7 and len({*long_words}) == len(long_words) and not _OF_A_NOTE.search(book.plain, *title.span)
+
+
+def _proverbs(book: Book, prose: list[tuple[int, Line]]) -> list[Title]:
+    found = [title for pair in prose if (title := _proverb(book, *pair))]
+    runs_notes_on = sum(title.end < book.lines[title.line].end for title in found) > len(found) / 4
+    return [title for title in found if not runs_notes_on or _is_a_saying_alone(book, title)]
 
 
 def _headed(book: Book, at: int, line: Line) -> Title | None:
@@ -79,5 +95,5 @@ def find_titles(book: Book, verses: Collection[int]) -> dict[int, Title]:
     pages = len(book.plain) / 1500
     titles = list(_habitual([title for pair in prose if (title := _headed(book, *pair))], pages / 6))
     if len(_IS_SAID_OF.findall(book.plain)) >= max(_FEWEST, pages / 2):
-        titles += filter(None, (_proverb(book, at, line) for at, line in enumerate(book.lines) if at not in verses))
+        titles += _proverbs(book, prose)
     return {title.line: title for title in sorted(titles, key=lambda title: title.line)}

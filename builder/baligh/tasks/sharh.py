@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from baligh.arabic.letters import skeleton
-from baligh.claims.claim import About, Commentary
+from baligh.claims.claim import RULES, About, Commentary, Refusal
 from baligh.sources.book import Span
 from baligh.tasks.asking import as_written, from_templates, quoting
 from baligh.tasks.record import EntryRecords, found_by
@@ -17,8 +17,17 @@ class Inverted:
     miner: str
 
 
+def _gives_a_meaning(output: EntryRecords, span: Span) -> bool:
+    """Or takes up much of the verse. A judge lets a gloss or two pass for a commentary, where the scorer does not."""
+    aspects = [claim.aspect for claim in output.claims if span.start <= claim.statement.start < span.end]
+    return "meaning" in aspects or (len(aspects) > 2 and "phrase" in aspects)
+
+
 def add_mined(output: EntryRecords, commentary: Commentary) -> None:
     about = About(commentary.verses, commentary.subject)
+    if about.name == "verse" and commentary.miner != RULES and not _gives_a_meaning(output, commentary.span):
+        output.refusals.append(Refusal("no_meaning", commentary.span, commentary.miner))
+        return
     values = quoting(output.excerpt, about)
     asked = from_templates("sharh", skeleton("".join(values.values())), on=about.name, **values)
     output.add(
