@@ -17,6 +17,8 @@ _POINTS_AT_NOTHING = cue(r"(?:هو|هي|هما|هم|ذلك|ذاك|كذلك|لأ�
 _NEEDS_MORE = wordset("من في عن إلى حتى إذا كأن ثم أو بل أي الذي التي كما لأن بن أبو قال فقال يقول يقال و قول")
 _PROMISES_MORE = cue(r"(?:وجهين|وجهان|معنيين|معنيان|قولان|وجوها|أوجه|أقوال)(?:[:.]|،? أحد|$)|[:،] أحدهما:? ")
 _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
+_LAST_WAY = {"ثلاث": "الثالث", "اربع": "الرابع", "خمس": "الخامس"}
+_COUNTS_ITS_WAYS = cue(r"(ثلاث|أربع|خمس)ة (?:أوجه|أقوال)")
 _CLAUSE_BREAK = re.compile(r"[.،؛؟!]| (?=(?:ثم|وقال|فقال|كما قال|ولذلك قال) )")
 _NAME_AND_STOP = cue(r"(?:ولذلك|كما|،) قال (?:الشاعر|الآخر|\w+ بن \w+)\.$|كما قال:؟$")
 _BRACKETS = re.compile(r"[«»()\[\]{}]")
@@ -97,6 +99,9 @@ def points_at_nothing(excerpt: Excerpt, span: Span) -> bool:
 
 
 def breaks_its_promise(excerpt: Excerpt, span: Span) -> bool:
-    """Whether it says that there are two ways to take something, and gives only one."""
+    """Whether it says that there are several ways to take something, and leaves one out."""
     promise = _PROMISES_MORE.search(excerpt.text, *span)
-    return bool(promise and not _KEEPS_PROMISE.search(excerpt.text, promise.end(), span.end))
+    if promise and not _KEEPS_PROMISE.search(excerpt.text, promise.end(), span.end):
+        return True
+    counted = _COUNTS_ITS_WAYS.search(excerpt.text, *span)
+    return bool(counted and excerpt.text.find(_LAST_WAY[counted[1]], counted.end(), span.end) < 0)

@@ -75,12 +75,30 @@ def answer_ends(counts: Counts, proposals: Proposals) -> Options:
     ends[is_gloss, _GLOSS_ENDS:] = len(tokens)
     is_commentary = _run_to_a_paragraphs_end(proposals.rule)
     ends[is_commentary] = _commentary_ends(tokens, start[is_commentary], is_end, limit[is_commentary])
+    differences = np.flatnonzero(have_aspect(proposals.rule, "difference"))
+    first = _end_of_the_contrast(counts, start[differences], limit[differences])
+    ends[differences[first > 0]] = len(tokens)
+    ends[differences[first > 0], 0] = first[first > 0]
     longest = np.where(is_commentary, _LONGEST_COMMENTARY, _LONGEST_ANSWER)
     options = _options(counts, start, ends, np.minimum(limit, start + longest))
     options.is_open[have_shape(proposals.rule, "name") | is_gloss & (proposals.definition_end == proposals.body)] = (
         False
     )
     return options
+
+
+def _end_of_the_contrast(counts: Counts, start: Ints, limit: Ints) -> Ints:
+    """Where the author turns to proofs and origins, once he has spoken of both words of the title; or else 0."""
+    tokens, title_end = counts.tokens, counts.tokens.line_starts[counts.tokens.line[start]] - 1
+    turns = tokens.are("therefore", "origin_of", "its_origin", "it_is_said", "said") & (tokens.linked > 0)
+    ends = _next(turns & _may_end(tokens), start, _ANSWER_ENDS)
+    linked = np.append(0, np.flatnonzero(tokens.linked))
+    second = linked[np.searchsorted(linked, title_end) - 1]
+    roots = tokens.types.peeled_root[tokens.type[[second - 1, title_end - 1]]]
+    is_open = (ends <= limit[:, None]) & (roots[0] != roots[1])[:, None]
+    for root in roots:
+        is_open &= counts.in_text.before(root[:, None], ends - 3) >= start[:, None]
+    return np.asarray(ends[np.arange(len(ends)), is_open.argmax(1)] * is_open.any(1))
 
 
 def _commentary_ends(tokens: Tokens, start: Ints, is_end: Flags, limit: Ints) -> Ints:

@@ -106,7 +106,7 @@ def evidence(counts: Counts, own: Proposals, doubts: Doubts, subjects: Sequence[
     first = tokens.line_starts[lines.entry_first[here]]  # what lies outside its entry must not sway a claim
     just_before, earlier = (np.maximum(start - reach, first) for reach in (_NEARBY, 2 * _NEARBY))
     just_after, later = (np.minimum(end + reach, tokens.limit[here]) for reach in (_NEARBY, 2 * _NEARBY))
-    root = tokens.root[_head(counts, own)]
+    root, in_its_line = tokens.root[_head(counts, own)], np.maximum(earlier, tokens.line_starts[here])
     numbers = {
         **doubts._asdict(),
         **_of_the_definition(counts, own),
@@ -139,6 +139,9 @@ def evidence(counts: Counts, own: Proposals, doubts: Doubts, subjects: Sequence[
         "the root comes again": counts.in_text.before(root, just_after) >= end,
         "the root came just before": counts.in_text.before(root, start) >= earlier,
         "rare words a word": counts.rare(start, end) / (end - start).clip(1) * 4,
+        "another view is open": size(counts.of("talk", "may", "it_is_said", "is_recited")(in_its_line, start)),
+        "another view follows": counts.of("may", "it_is_said", "is_recited", "someone")(end, np.minimum(end + 4, later))
+        > 0,
         "a stop is near": counts.of("stop", "question_mark")(just_before, start) > 0,
         "another occasion intervenes": size(counts.of("is_said_of")(verse_end, start)) * has_verse,
         "lines from the verse": size(here - own.verse_end) * has_verse,

@@ -1,7 +1,7 @@
 """Which āya a book is at. It is found from the words that the book quotes, and from their order."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -72,14 +72,22 @@ class Track:
             self.numbers[at - 1] if at else 0, self.numbers[at] + 1 if at < len(self.numbers) else len(self._ayat)
         )
 
-    def find(self, quotation: Span) -> Found | None:
-        """None unless just one āya of the window has these very words."""
+    def _set_out(self, title: Span, window: range) -> range:
+        """The āyāt that a title quotes, unless the book has been seen to move past them."""
+        seen = self.numbers[bisect_left(self.offsets, title.start) : bisect_left(self.offsets, title.end)]
+        return range(seen[0], seen[-1] + 1) if seen and window.start <= seen[-1] else range(0)
+
+    def find(self, quotation: Span, title: Span | None = None) -> Found | None:
+        """None unless just one āya has these very words: of those in the title above, or else of the window."""
         words = [spelled(word) or "ا" for word in self._book.letters[slice(*quotation)].split()]
         window = self.window(quotation.end - 1 if len(words) >= _RUN else quotation.start)
         if not (words and self.offsets) or (len(window) > _WIDEST and len(words) < _RUN):
             return None
         wanted = " ".join(words) + " "
-        numbers = [number for number in window if f" {wanted}" in self._texts[number]]
+        numbers = (
+            [number for number in self._set_out(title, window) if f" {wanted}" in self._texts[number]] if title else []
+        )
+        numbers = numbers or [number for number in window if f" {wanted}" in self._texts[number]]
         if not numbers:  # the book may leave out a particle
             numbers = [
                 n for n in window if wanted in self._texts[n] and re.search(f" {_PARTICLES}{wanted}", self._texts[n])

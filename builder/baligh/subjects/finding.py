@@ -59,7 +59,8 @@ class Subjects:
         return {line: number[1] for line, number in found if number}
 
     def aya(self, quotation: Span) -> Subject | None:
-        found = self.track and self.track.find(quotation)
+        title = self.title_over(quotation.start, 0)
+        found = self.track and self.track.find(quotation, title.span if title and title.sort == titles.AYA else None)
         return (
             Subject("aya", found.aya.text, f"{found.aya.sura}:{found.aya.number}", quoted=found.words)
             if found
