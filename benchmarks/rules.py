@@ -38,18 +38,18 @@ def recall(volume: Volume, scorer: Scorer, scoring) -> tuple[int, int]:
     return len({*filter(None, matched(tokens, found, theirs))}), len(theirs)
 
 
-def main(books_dir: Path, folds: Path, records_file: Path | None) -> None:
+def main(books_dir: Path, folds: Path, records_file: Path | None, least: float) -> None:
     proposed, hits, judged, right, everything = Counter(), Counter(), Counter(), Counter(), []
     print("| Book | Records | Facts | Recall against a reading |\n|---|---:|---:|---|")
     for slug, volume in volumes(books_dir, CACHE).items():
         scorer = Scorer.load(*(folds / f"{slug}.{part}.npz" for part in ("scorer", "vocabulary")))
-        records = mine_book(volume.source, policy=Policy(scorer=scorer)).records
+        records = mine_book(volume.source, policy=Policy(least, scorer=scorer)).records
         everything += records if records_file else []
         hits.update(record.meta.rule for record in records if record.task in ("qa", "sharh"))
         scoring = scoring_of(volume.excerpts, scorer)
         proposed.update(RULES[rule].name for rule in scoring.proposals.rule.tolist())
         found, _, chances, _ = scored_columns(scoring)
-        said = np.where(chances[:, 0] >= LEAST_CONFIDENCE, verdicts(volume, scoring.tokens, found)[:, 0], -1)
+        said = np.where(chances[:, 0] >= least, verdicts(volume, scoring.tokens, found)[:, 0], -1)
         judged.update(RULES[rule].name for rule in found.rule[said >= 0].tolist())
         right.update(RULES[rule].name for rule in found.rule[said == 1].tolist())
         facts, (taken, read) = {name for r in records for name in r.meta.claims}, recall(volume, scorer, scoring)
@@ -68,6 +68,7 @@ if __name__ == "__main__":
     parser.add_argument("books_dir", type=Path)
     parser.add_argument("folds", type=Path)
     parser.add_argument("--records", type=Path, help="write the records here, for scripts/draw_audit.py")
+    parser.add_argument("--least", type=float, default=LEAST_CONFIDENCE, help="of a record's confidence")
     options = parser.parse_args()
     gc.disable()
-    main(options.books_dir, options.folds, options.records)
+    main(options.books_dir, options.folds, options.records, options.least)

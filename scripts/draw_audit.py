@@ -19,14 +19,14 @@ from baligh.release.decisions import wilson
 _SHEET = 60_000  # characters
 
 
-def drawn(records: list[dict], count: int, per_task: int, seed: str) -> list[dict]:
-    """A simple random sample, but that a rare task is topped up at the cost of the common ones."""
+def drawn(records: list[dict], count: int, column: str, least: int, seed: str) -> list[dict]:
+    """A simple random sample, but that a rare task or book is topped up at the cost of the common ones."""
     random.Random(seed).shuffle(records)
     taken: Counter[str] = Counter()
     floor, rest = [], []
     for record in records:
-        taken[record["task"]] += 1
-        (floor if taken[record["task"]] <= per_task else rest).append(record)
+        taken[record[column]] += 1
+        (floor if taken[record[column]] <= least else rest).append(record)
     chosen = floor + rest[: max(count - len(floor), 0)]
     return random.Random(seed).sample(chosen, len(chosen))
 
@@ -38,9 +38,19 @@ def shown(record: dict) -> str:
     return "\n".join([head, *(f"{turn['role'].upper()}: {turn['content']}" for turn in record["messages"][1:]), "\n"])
 
 
+def is_wanted(record: dict, options: argparse.Namespace) -> bool:
+    meta = record["meta"]
+    return (
+        record["book_slug"] in (options.books or [record["book_slug"]])
+        and options.subject in (None, meta["subject"])
+        and (options.near is None or abs(meta["confidence"] - options.near) < 0.015)
+    )
+
+
 def draw(options: argparse.Namespace) -> None:
-    records = [record for path in options.records for record in jsonl.read(path)]
-    chosen, sheets = drawn(records, options.count, options.per_task, options.seed), [""]
+    records = [record for path in options.records for record in jsonl.read(path) if is_wanted(record, options)]
+    floor = ("book_slug", options.per_book) if options.per_book else ("task", options.per_task)
+    chosen, sheets = drawn(records, options.count, *floor, options.seed), [""]
     for text in map(shown, chosen):
         sheets += [""] * (len(sheets[-1]) + len(text) > _SHEET)
         sheets[-1] += text
@@ -73,6 +83,10 @@ if __name__ == "__main__":
     parser.add_argument("records", type=Path, nargs="*")
     parser.add_argument("--count", type=int, default=600)
     parser.add_argument("--per-task", type=int, default=0)
+    parser.add_argument("--per-book", type=int, default=0)
+    parser.add_argument("--books", nargs="*")
+    parser.add_argument("--subject")
+    parser.add_argument("--near", type=float, help="only records within 0.01 of this confidence")
     parser.add_argument("--seed", default="0")
     arguments = parser.parse_args()
     draw(arguments) if arguments.action == "draw" else score(arguments.folder)

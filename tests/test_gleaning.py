@@ -12,7 +12,7 @@ from servers.reader import lines_of, plausible_answer
 
 POEM = [
     "سريت وجنح الليل داج وصاحبي ... حسام صقيل من سيوف بني ذهل",
-    "الحسام: السيف القاطع. يقول: سرت في ظلمة الليل وليس معي صاحب إلا سيف مصقول من سيوفهم. وذهل حي من بكر.",
+    "الحسام: السيف القاطع. يقول: سرت في ظلمة الليل وليس معي صاحب إلا سيف مصقول من سيوفهم. وقد ولدهم ثعلبة بن عكابة.",
 ]
 BOOK = book_from(SAMPLE_TEXT + "### || وقال زهير بن عمرو\n" + "".join(f"# {text}\n" for text in POEM))
 ASKED = {"persona": "student", "q": "ما الذي يقال في هذا الموضع؟"}
@@ -47,14 +47,14 @@ def answers(reading):
     return [turns(record)[-1] for record in mine_book(BOOK, reading).records if record["task"] == "qa"]
 
 
-MISSED = {"aspect": "word", "lines": "حي من بكر", "term": "ذهل", "definition": "حي من بكر"}
+MISSED = {"aspect": "background", "lines": "ولدهم"}
 FOUND_AGAIN = {"aspect": "word", "lines": "السيف القاطع", "term": "الحسام", "definition": "السيف"}
 FIRST = Readers().read()
 
 
 def test_a_missed_fact_is_added_and_a_found_one_is_not_taken_twice():
     gleaned = Readers(MISSED, FOUND_AGAIN).read(FIRST, glean=True)
-    assert [answer for answer in answers(gleaned) if answer not in answers(FIRST)] == ["ذهل حي من بكر."]
+    assert [answer for answer in answers(gleaned) if answer not in answers(FIRST)] == ["قد ولدهم ثعلبة بن عكابة."]
     assert len(answers(gleaned)) == len(answers(FIRST)) + 1
     assert [item.reason for item in gleaned.stretches[0].items if isinstance(item, Lost)] == ["repeats_a_fact"]
 

@@ -7,11 +7,13 @@ import pytest
 from huggingface_hub import snapshot_download
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 
 import baligh_hamasa
 from baligh import book_output, pipeline, resources
 from baligh.errors import BalighError
 from baligh.planning import Job
+from baligh.records import Message
 from baligh.release import decisions, likeness
 from baligh.review.desk import Desk, Sent
 from baligh.sources import config
@@ -216,8 +218,10 @@ def spoil(monkeypatch):
 
     def spoil(slug, which):
         def stage(staged, name, found, *rest):
-            for record in found[which] if name == slug else ():
-                record["messages"][2]["content"] += " مخترع"
+            for at in range(len(found))[which] if name == slug else ():
+                system, question, answer, *others = found[at].messages
+                invented = Message("assistant", f"{answer.content} مخترع")
+                found[at] = structs.replace(found[at], messages=(system, question, invented, *others))
             return real(staged, name, found, *rest)
 
         real = book_output.stage

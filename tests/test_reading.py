@@ -16,7 +16,7 @@ from baligh import prompts
 from baligh.arabic.letters import skeleton
 from baligh.assist import admission, sentences, stretches
 from baligh.assist.positions import Letters
-from baligh.assist.reading import ReadClaim, Reading, dumps, load, loads, merge
+from baligh.assist.reading import FORMAT, ReadClaim, Reading, dumps, load, loads, merge
 from baligh.assist.stages import consult
 from baligh.book_mining import read_and_lay_out
 from baligh.errors import BalighError
@@ -157,10 +157,11 @@ def test_the_release_keeps_the_reading_which_holds_no_passage(release):
     assert not any(skeleton(answer) in skeleton(kept.decode()) for answer in long_answers)
 
 
-def test_a_reading_in_format_1_opens_whole():
-    data = (ROOT / "tests/data/reading-1.jsonl").read_bytes()
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_a_reading_in_any_format_opens_whole(number):
+    data = (ROOT / f"tests/data/reading-{number}.jsonl").read_bytes()
     kinds = {json.loads(row)["is"] for row in data.splitlines()}
-    assert len(kinds) == 10 and dumps(loads(data)) == data
+    assert len(kinds) == 10 and dumps(loads(data)) == data.replace(b'"format":%d' % number, b'"format":%d' % FORMAT)
     assert len({record["task"] for record in mine_book(BOOK, loads(data)).records}) == 8
 
 
@@ -170,7 +171,7 @@ def test_a_reading_in_format_1_opens_whole():
         (lambda data: b"", "empty"),
         (lambda data: data.rpartition(b'{"is"')[0], "header says"),
         (lambda data: data[:-9], "line 98"),
-        (lambda data: data.replace(b'"format":1', b'"format":2,"more":1'), "newer"),
+        (lambda data: data.replace(b'"format":%d' % FORMAT, b'"format":%d,"more":1' % (FORMAT + 1)), "newer"),
         (lambda data: data.replace(b'"aspect":"word"', b'"aspect":"mood"'), "line 4: `aspect`"),
         (lambda data: data.replace(b'"at":[7,0,212', b'"at":[7,-1,212'), "line 3: `at`"),
         (lambda data: data.partition(b"\n")[2], "header first"),

@@ -27,7 +27,7 @@ ON_AYAT = """\
 ### | سورة الفيل
 # «ألم يجعل كيدهم في تضليل» أي في ضياع وبطلان.
 # «وأرسل عليهم طيرا أبابيل» أي جماعات متفرقة.
-# «سجيل»: طين متحجر.
+# «سجيل»: طين يابس.
 # «ترميهم بحجارة من نار» أي محماة.
 # «فجعلهم كعصف مأكول» أي كورق زرع أكلته الدواب.
 ### | سورة الماعون
@@ -97,7 +97,7 @@ def test_an_aya_is_shown_in_the_mushafs_words_under_its_number():
     [record] = [record for record in found if "جماعات" in turns(record)[1]]
     assert "﴿وأرسل عليهم طيرا أبابيل﴾ (سورة الفيل، الآية 3)" in turns(record)[0]
     assert turns(record)[1].startswith("«وأرسل") and record["meta"]["context_span"] is None
-    assert set(about(found, "طين متحجر")) == {("aya", "105:4")} and about(found, "بالإضافة") == [("aya", "107:3")]
+    assert set(about(found, "طين يابس")) == {("aya", "105:4")} and about(found, "بالإضافة") == [("aya", "107:3")]
 
 
 @needs_mushaf
