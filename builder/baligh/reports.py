@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.table import Table
 
 from baligh import terminal
-from baligh.checks.tally import CHECKS, POEM_CHECKS, Validation, cell
+from baligh.checks.tally import CHECKS, EXAM_CHECKS, POEM_CHECKS, Validation, cell
 from baligh.release import manifest
 from baligh.release.manifest import taken_for
 
@@ -121,7 +121,8 @@ def build(result: Build) -> None:
 
 
 def validation(result: Validation) -> None:
-    labels = {name: f"{number}. {label}" for number, (name, label) in enumerate(CHECKS.items(), 1)} | POEM_CHECKS
+    labels = {name: f"{number}. {label}" for number, (name, label) in enumerate(CHECKS.items(), 1)}
+    labels |= POEM_CHECKS | EXAM_CHECKS
     for part, checks in result.results.items():
         rows = [
             (label, cell(checks[name]), ", ".join(checks[name]["failures"]))

@@ -16,6 +16,7 @@ from baligh.checks import leaks
 from baligh.checks.tally import WHOLE_RELEASE, Validation, tally
 from baligh.checks.validate import check_contents, check_manifest
 from baligh.errors import BalighError
+from baligh.exam.making import make_exam
 from baligh.progress import bar
 from baligh.release import decisions, folder, jsonl, manifest
 from baligh.release.decisions import Decision
@@ -121,6 +122,7 @@ def assemble(
         books = dict(sorted(books.items()))
         packed = _pack_all(staged, books, decided, executor)
         listed = _listing(staged, books, packed, poems and settle(staged, poems, books))
+        listed = {**listed, "shards": [*listed["shards"], *make_exam(staged, listed, executor)]}
         results = check_contents(staged, listed, {slug: book.checked for slug, book in packed.items()})
         fresh = [slug for slug in parts.fresh if slug not in failed]
         faults = {s: why for s in fresh if (why := _fault(s, results, listed, None if s in gone else earlier))}

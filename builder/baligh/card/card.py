@@ -1,6 +1,7 @@
 """The dataset card. Every count and example comes from the release, and the checks from validation.json."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from itertools import chain
@@ -20,6 +21,7 @@ from baligh.release import manifest
 from baligh.release.book_files import FAILED, READING, TEXT, BookFiles
 from baligh.release.decisions import wilson
 from baligh.release.facts import Manifest
+from baligh.release.shards import read_shard
 from baligh.sources.files import sha256
 
 _ACCOUNTS = ("used", "unused", "editor", "footnote", "markup")
@@ -79,6 +81,11 @@ def _recorded_audit(release: Path, listed: Manifest) -> dict[str, Any] | None:
     return {**counts, "books": list(books), "method": resources.settings("audit")["method"]}
 
 
+def _exam_kinds(release: Path, listed: Manifest) -> list[tuple[str, int]]:
+    shards = (read_shard(release / shard["path"]) for shard in listed["shards"] if shard["task"] == manifest.EXAM)
+    return sorted(Counter(kind for shard in shards for kind in shard["kind"].to_pylist()).items())
+
+
 def draw_from(release: Path, listed: Manifest) -> dict[str, Any]:
     """What the card takes from the shards."""
     header = metadata(release, listed)
@@ -90,6 +97,7 @@ def draw_from(release: Path, listed: Manifest) -> dict[str, Any]:
         "licence": header["license"],
         "examples": examples(release, listed),
         "vowels": vowels,
+        "exam": _exam_kinds(release, listed),
         "recorded": _recorded_audit(release, listed),
     }
 
@@ -120,6 +128,8 @@ def write(release: Path, listed: Manifest, drawn: dict[str, Any]) -> list[str]:
         "results": orjson.loads((release / manifest.VALIDATION).read_bytes())["results"],
         "checks": tally.CHECKS,
         "poem_checks": tally.POEM_CHECKS,
+        "exam_checks": tally.EXAM_CHECKS,
+        "the_exam": tally.THE_EXAM,
         "whole": tally.WHOLE_RELEASE,
     }
     names = [manifest.CARD, *[manifest.CHART] * bool(records)]

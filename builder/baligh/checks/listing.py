@@ -13,7 +13,7 @@ from baligh.checks.tally import Results
 from baligh.records import SPLITS
 from baligh.release import manifest
 from baligh.release.facts import Manifest
-from baligh.release.shards import read_shard, shards_on_disk
+from baligh.release.shards import exam_shards_on_disk, read_shard, shards_on_disk
 
 _COUNT_ROW = re.compile(r"^\| `(\w+)` \|.*\| ([\d,]+) \|$", re.MULTILINE)
 
@@ -47,7 +47,7 @@ def manifest_matches(release: Path, listed: Manifest) -> Results:
     footers = {
         path.relative_to(release).as_posix(): pq.read_metadata(path)
         for part in [*listed["books"], *[manifest.POEMS] * bool(listed["poems"])]
-        for path in shards_on_disk(release, part)
+        for path in (*shards_on_disk(release, part), *exam_shards_on_disk(release, part))
     }
     rows = {name: footer.num_rows for name, footer in footers.items()}
     stated = {
@@ -55,7 +55,7 @@ def manifest_matches(release: Path, listed: Manifest) -> Results:
     }
     yield "the list of shards", stated == {name: (*_filed_as(name), count) for name, count in rows.items()}
     yield "the shards' names", all(f"-{listed['files'][name]['sha256'][:16]}." in name for name in stated)
-    records = [name for name in rows if _filed_as(name)[1] not in (manifest.VERSES, manifest.POEMS)]
+    records = [name for name in rows if _filed_as(name)[1] not in (manifest.VERSES, manifest.POEMS, manifest.EXAM)]
     yield "the shards' columns", all(footers[name].schema.equals(footers[records[0]].schema) for name in records)
     tasks: Counter[str] = Counter()
     for name in records:

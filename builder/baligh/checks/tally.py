@@ -39,7 +39,12 @@ POEM_CHECKS = {
     "poems_apart": "no hemistich of a poem stands in another split, of the poems or of a book's records",
     "poems_lineage": "the lineage table ends at the number of rows",
 }
-WHOLE_RELEASE = "(release)"
+EXAM_CHECKS = {
+    "exam_keys": "each exam key stands on its page, in an entry of the test split",
+    "exam_choices": "an item has four different choices, and each wrong one is the key of another item",
+    "exam_unseen": "each key's claim is in a test record, and no other split has the claim or the same gloss",
+}
+WHOLE_RELEASE, THE_EXAM = "(release)", "(exam)"
 _EXAMPLES = 3
 Tally = dict[str, Any]
 Results = Iterator[tuple[object, object]]  # what was checked, and whether it passed
@@ -93,7 +98,9 @@ class Validation:
 
     def first_failure(self) -> str:
         part, name = self.failures[0]
-        return f"{part}: {(CHECKS | POEM_CHECKS)[name]}: fails at {self.results[part][name]['failures'][0]}"
+        return (
+            f"{part}: {(CHECKS | POEM_CHECKS | EXAM_CHECKS)[name]}: fails at {self.results[part][name]['failures'][0]}"
+        )
 
 
 def total(results: Iterable[Tally]) -> Tally:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from baligh.checks import leaks
 from baligh.checks.book import Checked, check_book
+from baligh.checks.exam import check_exam
 from baligh.checks.listing import jsonl_matches, manifest_matches
 from baligh.checks.poems import check_poems
 from baligh.checks.source import check_source, find_sources
-from baligh.checks.tally import WHOLE_RELEASE, Tally, Validation, guarded, tally
+from baligh.checks.tally import THE_EXAM, WHOLE_RELEASE, Tally, Validation, guarded, tally
 from baligh.errors import BalighError
 from baligh.executors import executor_for
 from baligh.release import manifest
@@ -35,6 +36,8 @@ def check_contents(release: Path, listed: Manifest, books: dict[str, Checked]) -
         }
     if listed["poems"]:
         results[manifest.POEMS] = check_poems(release, listed["poems"], listed["books"])
+    if exam := check_exam(release, listed):
+        results[THE_EXAM] = exam
     return results
 
 

@@ -17,10 +17,11 @@ from baligh.sources.files import sha256
 
 FORMAT = 3  # what is written; every earlier one is read
 MANIFEST, VALIDATION, CARD, CHART, ALL = "manifest.json", "validation.json", "README.md", "composition.svg", "all.jsonl"
-POEMS, VERSES = "poems", "verses"
+POEMS, VERSES, EXAM = "poems", "verses", "exam"
 _TASKS_OF_CONFIG = {
     "qa": ("qa",), "tahwil": ("tahwil",), "sharh": ("sharh",), "sharh_kamil": ("sharh_kamil",), "hiwar": ("hiwar",),
     "gloss": ("gloss", "gloss_context", "gloss_reverse"), POEMS: (POEMS,), VERSES: (VERSES,),
+    EXAM: (EXAM,),
 }  # fmt: skip
 FIXED_CONFIGS = ("all", *_TASKS_OF_CONFIG)
 
@@ -106,12 +107,12 @@ def files_of(manifest: Manifest, part: str) -> list[str]:
 
 
 def record_shards(manifest: Manifest) -> list[Shard]:
-    return [shard for shard in manifest["shards"] if shard["task"] not in (POEMS, VERSES)]
+    return [shard for shard in manifest["shards"] if shard["task"] not in (POEMS, VERSES, EXAM)]
 
 
 def row_count(manifest: Manifest) -> int:
-    """Records and poems; the verse index is no training data."""
-    return sum(shard["rows"] for shard in manifest["shards"] if shard["task"] != VERSES)
+    """Records and poems; the verse index and the exam are no training data."""
+    return sum(shard["rows"] for shard in manifest["shards"] if shard["task"] not in (VERSES, EXAM))
 
 
 def rows_by(shards: Iterable[Shard], *keys: str) -> Counter[Any]:

@@ -33,6 +33,17 @@ VERSES = pa.schema(
     (name, pa.int32() if name == "source_line" else pa.string())
     for name in ("book_slug", "entry_id", "source_line", "text", "role", "poet", "meter", "rhyme")
 )
+EXAM = pa.schema(
+    {
+        **dict.fromkeys(("id", "kind", "question"), pa.string()),
+        "choices": pa.list_(pa.string()),
+        "answer": pa.int32(),
+        **dict.fromkeys(("book_slug", "entry_id"), pa.string()),
+        **dict.fromkeys(("volume", "page", "source_line"), pa.int32()),
+        "span": pa.list_(pa.int32()),
+        "claim": pa.string(),
+    }
+)
 
 
 def _array(values: Sequence[Any], kind: pa.DataType) -> pa.Array:

@@ -1,13 +1,14 @@
 """Parquet shards, named by their content so that `datasets` never serves an earlier build from its cache."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from baligh.release.facts import Shard
+from baligh.release.manifest import EXAM
 
 _ROW_GROUP = 5000
 
@@ -28,5 +29,16 @@ def read_shard(path: Path) -> pa.Table:
     return pq.ParquetFile(path).read(use_threads=False)
 
 
+def read_meta(path: Path, keys: Sequence[str], *columns: str) -> pa.Table:
+    """Only these keys of `meta`, each as a column of its own, after the other columns."""
+    table = pq.ParquetFile(path).read([*columns, *(f"meta.{key}" for key in keys)], use_threads=False).flatten()
+    return table.rename_columns([name.removeprefix("meta.") for name in table.column_names])
+
+
 def shards_on_disk(folder: Path, book: str) -> Iterator[Path]:
-    return iter(sorted((folder / "data" / book).glob("*/*.parquet")))
+    """Of its records and its verse index."""
+    return (path for path in sorted((folder / "data" / book).glob("*/*.parquet")) if path.parent.name != EXAM)
+
+
+def exam_shards_on_disk(folder: Path, book: str) -> list[Path]:
+    return sorted((folder / "data" / book / EXAM).glob("*.parquet"))

@@ -15,7 +15,7 @@ from baligh.resources import CONFIGS
 LEAST_CONFIDENCE = 0.83
 DEFAULT_BOOKS = ("hamasa", "kamil")
 # A slug is also a config's name, so it cannot be one of these.
-_RESERVED = {"all", "default", "qa", "tahwil", "sharh", "sharh_kamil", "hiwar", "gloss", "poems", "verses"}
+_RESERVED = {"all", "default", "qa", "tahwil", "sharh", "sharh_kamil", "hiwar", "gloss", "poems", "verses", "exam"}
 
 
 class _Strict(BaseModel):
