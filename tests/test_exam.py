@@ -255,6 +255,7 @@ def test_a_role_that_the_author_also_allows_is_no_wrong_choice():
 )
 def test_a_sense_is_asked_only_if_it_is_one_and_does_not_show(term, definition, after, is_asked):
     text = f"{term}: {definition}{after}"
+    assert not read(glosses.senses, f"ويروى {text}", "gloss_context", "gloss", term=term, definition=definition)
     assert bool(read(glosses.senses, text, "gloss_context", "gloss", term=term, definition=definition)) == is_asked
 
 
@@ -298,15 +299,24 @@ def test_where_books_disagree_there_is_no_item_and_where_they_agree_there_is_one
 
 def test_a_synonym_is_followed_through_another_books_glosses():
     [word], [sense] = stems_in("حسام"), stems_in("القاطع")
-    lexicon = Lexicon([Glosses({sense: "الباتر"}, {word: "المرهف"}, [], set())])
+    lexicon = Lexicon([Glosses({sense: "الباتر"}, {word: "المرهف"}, [])])
     assert stems_in("الباتر المرهف") <= lexicon.vetted(case_of("حسام", "القاطع")).shuns
-    assert Lexicon([Glosses({word: "السيف القاطع"}, {}, [], set())]).vetted(case_of("حسام", "القاطع")) is None
+    assert Lexicon([Glosses({word: "السيف القاطع"}, {}, [])]).vetted(case_of("حسام", "القاطع")) is None
 
 
 def test_a_meter_needs_the_scanners_word_too_and_a_bayt_that_training_lacks():
     right, wrong = (case_of("", meter, kind="meter") for meter in ("الطويل", "البسيط"))
     assert meters.confirmed([right, wrong], []) == [right]
     assert meters.confirmed([right], [min(right.subjects)]) == []
+
+
+def test_no_four_is_made_whose_keys_echo_their_questions_small_words():
+    cases = [
+        case_of("", f"{WORDS[at]} {word}", f"{word} {WORDS[at + 9]}")
+        for at, word in enumerate(["لم", "إذا", "قد", "لو"])
+    ]
+    assert not fours.of_like_keys(cases)
+    assert fours.of_like_keys([case_of("", case.key, case.shown.split()[1]) for case in cases])
 
 
 @given(st.lists(st.tuples(st.sampled_from(WORDS[:12]), st.sampled_from(WORDS[:12])), max_size=40))

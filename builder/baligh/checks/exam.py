@@ -24,8 +24,9 @@ def _key(item: dict[str, Any]) -> str | None:
     return item["choices"][item["answer"]] if item["answer"] in range(len(item["choices"])) else None
 
 
-def _meters(release: Path, slug: str) -> set[tuple[str, str, str]]:
+def _meters(release: Path, slug: str, entries: list[str]) -> set[tuple[str, str, str]]:
     tables = (read_shard(path) for path in shards_on_disk(release, slug) if path.parent.name == manifest.VERSES)
+    tables = (table.filter(pc.field("entry_id").isin(entries)) for table in tables)
     columns = ([table[name].to_pylist() for name in ("entry_id", "text", "meter")] for table in tables)
     return {verse for column in columns for verse in zip(*column, strict=True)}
 
@@ -33,7 +34,7 @@ def _meters(release: Path, slug: str) -> set[tuple[str, str, str]]:
 def _keys_stand(release: Path, items: Items) -> Results:
     """A meter is not in the book. Its bayt is, and the verse index has the meter."""
     for slug, own in items().items():
-        files, meters = BookFiles(release, slug), _meters(release, slug)
+        files, meters = BookFiles(release, slug), _meters(release, slug, [item["entry_id"] for item in own])
         for item in own:
             (start, end), entry = item["span"], files.entries[item["entry_id"]]
             words = files.text[start:end]
@@ -42,11 +43,7 @@ def _keys_stand(release: Path, items: Items) -> Results:
             else:
                 is_key = words == _key(item) and not cuts_word(files.text, start, end)
             is_tested = item["book_slug"] == slug and entry["split"] == "test" and not entry["editorial"]
-            is_placed = files.places[files.place_index(start)][1:] == [
-                item["source_line"],
-                item["volume"],
-                item["page"],
-            ]
+            is_placed = files.place_at(start) == [item["source_line"], item["volume"], item["page"]]
             yield item["id"], is_key and is_tested and is_placed and entry["start"] <= start < end <= entry["end"]
 
 

@@ -75,6 +75,11 @@ def stems_in(text: str) -> Stems:
 
 
 @lru_cache(1 << 13)
+def words_in(text: str) -> frozenset[bytes]:
+    return frozenset(plain_words(text))
+
+
+@lru_cache(1 << 13)
 def traces(text: str) -> Stems:
     """All by which one text could be seen to repeat another: its stems, and its words less particles and pronouns."""
     words = (word for word in WORD.findall(plain(without_reference(text))) if not is_function_word(word))

@@ -1,13 +1,16 @@
 """Cases put in fours. Each key of a four is right once and wrong three times, so no choice tells anything by itself."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from operator import attrgetter
 
-from baligh.exam.case import Case, stems_in, traces
+from baligh.exam.case import Case, stems_in, traces, words_in
 
 CHOICES = 4
 _REACH = 80  # how many cases of a like length are tried
+_TRIED = 16  # of those that go with the first
+_FAIR = 1.4  # items of the four; a guess gets one
 _LABELLED = ("parsing", "meter")  # their keys come from a short list of names
 _CLOSE, _LOOSE = 1.4, 2  # how many times the shortest key the longest may be
 _SLACK = 3  # characters more
@@ -35,14 +38,28 @@ def _go_together(one: Case, other: Case) -> bool:
     )
 
 
+def _is_fair(four: Four) -> bool:
+    """Whether counting the question's small words in each choice does no better than a guess."""
+    right = 0.0
+    for case in four:
+        counts = {other.key: len(words_in(other.key) & words_in(case.question)) for other in four}
+        most = [key for key, count in counts.items() if count == max(counts.values())]
+        right += (case.key in most) / len(most)
+    return right <= _FAIR
+
+
+def _completions(members: Four, others: Iterable[Case]) -> Iterator[Four]:
+    """`others` go with every member but the last, and the earlier ones are preferred."""
+    if len(members) == CHOICES:
+        yield members
+        return
+    fitting = list(islice((case for case in others if _go_together(case, members[-1])), _TRIED))
+    for at, case in enumerate(fitting, 1):
+        yield from _completions((*members, case), fitting[at:])
+
+
 def _filled(first: Case, others: Iterable[Case]) -> Four | None:
-    four = [first]
-    for case in others:
-        if all(_go_together(case, member) for member in four):
-            four.append(case)
-            if len(four) == CHOICES:
-                return tuple(four)
-    return None
+    return next((four for four in _completions((first,), others) if first.kind in _LABELLED or _is_fair(four)), None)
 
 
 def _by_length(cases: Sequence[Case], longer: float) -> tuple[list[Four], list[Case]]:
@@ -90,7 +107,8 @@ def of_labels(cases: Sequence[Case]) -> list[Four]:
     fours = []
     while len(largest := sorted(filter(None, piles.values()), key=len, reverse=True)) >= CHOICES:
         first = largest[0][0]
-        four = _filled(first, (case for pile in largest[1:] for case in pile[:_REACH]))
+        fitting = ((case for case in pile if _go_together(case, first)) for pile in largest[1:])
+        four = _filled(first, (case for pile in fitting for case in islice(pile, 2)))
         fours += [four] if four else []
         for case in four or [first]:
             piles[case.means].remove(case)

@@ -12,10 +12,11 @@ _DIGRESSION = 150  # characters
 _NEAR = 40  # characters between a word and its definition
 # It is about the word's form or its grammar, points at something outside itself, or is two glosses.
 _NO_SENSE = cue(
-    r"^(?:جمع|جميع|واحد\w*|مصدر|اسم|تصغير|لغة|فعل|فعيل|مفعول|فاعل|نعت|صفة|معروف\w*|مثله|كذلك|نحوه|من|مثل|أصله?|خطاب|لأن\w*|أنها?|حتى|إلى|لل\w+|بال\w+)\b"
+    r"^(?:جمع|جميع|واحد\w*|مصدر|اسم|تصغير|لغة|فعل|فعيل|أفعل|مفعول|فاعل|نعت|صفة|معروف\w*|مثله|كذلك|نحوه|من|مثل|أصله?|خطاب|لأن\w*|أنها?|حتى|إلى|لل\w+|بال\w+)\b"
     r"|\b(?:يقرأ|يروى|قوله|هذا|هذه|ذلك|هاهنا|ههنا|أيضا|أي|يعني|يريد|يقال|بالضم|بالفتح|بالكسر)\b|[:«»()\[\]\n\d]"
     r"|، وال\w+ ال|^(?:موضع|اسم|بلد|جبل|قبيلة|رجل|نبت|شجر|طائر)$"
 )
+_ANOTHER_READING = cue(r"\b[وف]?(?:يروى|روي|بعضهم|قيل)\b[^.]{0,40}$")
 _OPENERS = wordset("الذي التي ما أن إذا لا لم")
 _HAS_PRONOUN = cue(r"\w\w(?:ه|ها|هم|هن|كم)$")
 
@@ -30,6 +31,12 @@ def _look(words: str) -> tuple[str, str]:
     return "pronoun" * bool(_HAS_PRONOUN.search(first)), first[0] * (first[0] in "يتم") + "ة" * first.endswith("ة")
 
 
+def _look_of_sense(definition: str) -> tuple[str, str]:
+    """A description of several words no longer mirrors the word."""
+    broad, fine = _look(definition)
+    return ("phrase", broad) if broad == "clause" or len(definition.split()) > 2 else (broad, fine)
+
+
 def _is_plain_gloss(said: Statement, text: str) -> bool:
     words = WORD.findall(definition := plain(said.definition))
     return (
@@ -40,8 +47,10 @@ def _is_plain_gloss(said: Statement, text: str) -> bool:
 
 
 def _is_digression(said: Statement, text: str) -> bool:
-    """A note that keeps returning to a root is listing its other senses, which are not the verse's."""
+    """A note that gives a variant, or keeps returning to a root to list its senses, has left the verse's own."""
     before = text[max(said.span[0] - _DIGRESSION, 0) : said.span[0]].rpartition("\n")[2]
+    if _ANOTHER_READING.search(plain(before)):
+        return True
     own = stems_in(said.term)
     return len(own) == 1 and sum(own == stems_of([word]) for word in WORD.findall(plain(before))) > 2
 
@@ -62,7 +71,7 @@ def senses(said: Statement, text: str) -> Iterator[Case]:
         and times_in(said.shown, said.term) == 1
         and _is_plain_gloss(said, text)
     )
-    yield case._replace(form=_look(case.key)) if is_fit else case._replace(confidence=0)
+    yield case._replace(form=_look_of_sense(case.key)) if is_fit else case._replace(confidence=0)
 
 
 def words(said: Statement, text: str) -> Iterator[Case]:
@@ -85,5 +94,5 @@ def words(said: Statement, text: str) -> Iterator[Case]:
     ):
         broad, fine = _look(said.term)
         # "When he does so" defines a verb, and so would rule out a noun by its look.
-        form = f"{len(parts)} {broad} {plain(said.definition).startswith('اذا ')}", fine
+        form = f"{len(parts) > 1} {broad} {plain(said.definition).startswith('اذا ')}", fine
         yield said.case("word", said.definition, "", said.term, span, means)._replace(form=form, subjects=frozenset())

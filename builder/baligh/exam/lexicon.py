@@ -1,24 +1,17 @@
 """Every gloss in the release, from every book and split: what is a synonym, and what training already teaches."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
-
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from baligh.arabic.letters import plain
 from baligh.arabic.words import stems
 from baligh.exam.case import Case, Stems, gist, stems_in
 from baligh.exam.statements import Statement
-from baligh.release.book_files import BookFiles
-from baligh.release.facts import Shard
-from baligh.release.shards import read_meta
+from baligh.exam.taught import Taught
 
-_HEAD = 100  # characters of a statement, in which its definition stands
 _COMMON = 150  # glosses
 _SAME_PROVERB = 0.6  # of their stems
 
@@ -29,7 +22,6 @@ class Glosses(NamedTuple):
     taught: dict[str, str]  # in `train` or `validation`
     others: dict[str, str]
     taught_proverbs: list[Stems]
-    taught_claims: set[str]  # those that the test split has too
 
 
 def _by_stem(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -41,31 +33,10 @@ def _by_stem(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {stem: "\n".join(meanings) for stem, meanings in found.items()}
 
 
-def _taught(release: Path, shards: Sequence[Shard], tasks: Sequence[str], *keys: str) -> Iterator[pa.Table]:
-    for shard in shards:
-        if shard["task"] in tasks and shard["split"] != "test":
-            yield read_meta(release / shard["path"], ("claims", "term", *keys))
-
-
-def glosses_of(release: Path, files: BookFiles, shards: Sequence[Shard], said: Sequence[Statement]) -> Glosses:
+def glosses_of(taught: Taught, said: Sequence[Statement]) -> Glosses:
     """`said` has those of the test split, and those that were withheld."""
-    text, taught, claims, proverbs = files.text, set[tuple[str, str]](), set[str](), set[str]()
-    for table in _taught(release, shards, ("gloss", "gloss_context"), "definition"):
-        taught.update(zip(table["term"].to_pylist(), table["definition"].to_pylist(), strict=True))
-        claims.update(pc.list_flatten(table["claims"]).to_pylist())
-    defined = pa.array(claims, pa.string())
-    for table in _taught(release, shards, ("qa",), "spans", "fact_kind", "subject", "context_span"):
-        claims.update(pc.list_flatten(table["claims"]).to_pylist())
-        shown = table.filter(pc.field("subject") == "proverb")["context_span"].drop_null()
-        proverbs.update(text[start:end] for start, end in shown.to_pylist())
-        # With no bare definition, the opening of the statement stands for one.
-        is_new = ~pc.list_element(pc.field("claims"), 0).isin(defined)
-        rest = table.filter(pc.field("term").is_valid() & pc.field("fact_kind").isin(["gloss", "meaning"]) & is_new)
-        for term, (*_, (start, end)) in zip(rest["term"].to_pylist(), rest["spans"].to_pylist(), strict=True):
-            taught.add((term, text[start : min(end, start + _HEAD)]))
     others = ((one.term, one.definition) for one in said if one.definition)
-    shared = claims.intersection(one.claim for one in said)
-    return Glosses(_by_stem(taught), _by_stem(others), [*map(stems_in, proverbs)], shared)
+    return Glosses(_by_stem(taught.glosses), _by_stem(others), [*map(stems_in, taught.proverbs)])
 
 
 class Lexicon:

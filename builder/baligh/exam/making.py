@@ -16,6 +16,7 @@ from baligh.exam.case import Case, stems_in
 from baligh.exam.fours import Four
 from baligh.exam.lexicon import Glosses, Lexicon, glosses_of
 from baligh.exam.statements import statements
+from baligh.exam.taught import taught_in
 from baligh.executors import without_cycle_collection
 from baligh.release import manifest, schema
 from baligh.release.book_files import BookFiles
@@ -32,7 +33,7 @@ class Found(NamedTuple):
     cases: list[Case]
     places: dict[int, list[Any]]  # the source line, volume and page of each key, by where it starts
     glosses: Glosses
-    hemistichs: str  # outside its test split
+    hemistichs: str  # that training shows
 
 
 def _stands(case: Case, files: BookFiles) -> bool:
@@ -41,17 +42,19 @@ def _stands(case: Case, files: BookFiles) -> bool:
 
 
 @without_cycle_collection()
-def cases_of(release: Path, slug: str, shards: Sequence[Shard]) -> Found:
+def cases_of(release: Path, slug: str, shards: Sequence[Shard], is_lexicon: bool) -> Found:
     files = BookFiles(release, slug)
     said = list(statements(release, files, shards))
-    glossed = glosses_of(release, files, shards, said)
-    tested = (one for one in said if one.is_tested and one.claim not in glossed.taught_claims)
+    taught = taught_in(release, files.text, shards)
+    tested = (one for one in said if one.is_tested and one.claim not in taught.claims)
+    if is_lexicon:  # what follows its verses is as often the next headword as a note on them
+        tested = (one for one in tested if one.subject != "verse")
     cases = [case for one in tested for read in _READERS for case in read(one, files.text)]
     index = [read_shard(release / shard["path"]) for shard in shards if shard["task"] == manifest.VERSES]
-    bayts, hemistichs = meters.bayts(files, pa.concat_tables(index)) if index else ([], "")
+    bayts, hemistichs = meters.bayts(files, pa.concat_tables(index), taught.verses) if index else ([], "")
     cases = [case for case in cases + bayts if _stands(case, files)]
-    places = {case.span[0]: files.places[files.place_index(case.span[0])][1:] for case in cases if case.confidence}
-    return Found(cases, places, glossed, hemistichs)
+    places = {case.span[0]: files.place_at(case.span[0]) for case in cases if case.confidence}
+    return Found(cases, places, glosses_of(taught, said), hemistichs)
 
 
 def _topics(case: Case) -> set[tuple[object, ...]]:
@@ -117,8 +120,9 @@ def make_exam(release: Path, listed: Manifest, executor: Executor) -> list[Shard
     shards = {slug: [shard for shard in listed["shards"] if shard["book"] == slug] for slug in listed["books"]}
     if not any(shard["split"] == "test" for shard in manifest.record_shards(listed)):
         return []
+    lexicons = {slug for slug, facts in listed["books"].items() if "headword" in facts["profile"].get("subjects", ())}
     largest_first = sorted(shards, key=lambda slug: -sum(shard["rows"] for shard in shards[slug]))
-    futures = {slug: executor.submit(cases_of, release, slug, shards[slug]) for slug in largest_first}
+    futures = {slug: executor.submit(cases_of, release, slug, shards[slug], slug in lexicons) for slug in largest_first}
     books = {slug: futures[slug].result() for slug in sorted(shards)}
     lexicon, by_kind = Lexicon([book.glosses for book in books.values()]), defaultdict[str, list[Case]](list)
     for case in undisputed(case for book in books.values() for case in book.cases):

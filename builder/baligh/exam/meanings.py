@@ -12,14 +12,15 @@ _HE_SAYS = cue(r"(?<!لا )(?<!لم )\b[وف]?(?:يقول|يريد|يعني|أي
 # Here a commentator stops paraphrasing, to quote, parse or gloss.
 _ASIDE = cue(
     r"\b[وفك]?(?:قوله|قولهم?|قول|قال|يقال|قيل|يروى|روى|رواية|يجوز|البيت|الشاعر|الضمير|الهاء|نصب|التقدير|جمع|مثله|أصله?)\b"
-    r"|[«(\[\n\d.]|\w: |\bثم (?:قال|صرح|لما|وصف)|\b(?:فأفرد|وصفه|وقصد به)\b"
+    r"|[«(\[\n\d.]|\w: |\bثم (?:قال|صرح|لما|وصف)|\b(?:فأفرد|وصفه|وقصد به|فلان)\b"
+    r"|، وال\w+ ال|-|\b[^\Wو]\b"  # a gloss, or debris
 )
 # Many editions have no commas, so a clause also ends before a word that opens one.
 _CLAUSE = cue(
     r"\w[^.،؛;:!؟]*?(?= *(?:[.،؛;:!؟]|$)"
     r"| (?:[وف]?(?:لأن\w*|لكن\w*)|[وف](?:لا|لم|ما|إن\w*|إذا|لو|قد|هو|هي|هم|ليس|كأن\w*))\b| (?:أي|يعني) )"
 )
-_AFTERTHOUGHT = cue(r"(?:لأن\w*|إذ|ثم|حتى|مما)\b")  # it gives a reason or an end, for words that are not shown
+_AFTERTHOUGHT = cue(r"(?:لأن\w*|إذ|ثم|حتى|مما|بذلك)\b")  # it gives a reason or an end, for words that are not shown
 _THAT_IS = cue(r"(?:أي|يعني|يريد|يقول) ")
 _OPENING = 22  # characters before the paraphrase, besides the words that it takes up
 _FEWEST_WORDS, _MOST_WORDS, _FEWEST_STEMS = 5, 40, 3

@@ -20,19 +20,19 @@ _SURE = 0.97
 _DEBRIS = cue(r"[\d\[\]()]")
 
 
-def _hemistichs(texts: pa.ChunkedArray) -> str:
+def _hemistichs(halves: Sequence[str]) -> str:
     """As `subjects_of` has them, a line each."""
-    return b"\n".join(fingerprints(pc.list_flatten(texts).to_pylist())).decode(CODEC)
+    return b"\n".join(fingerprints(halves)).decode(CODEC)
 
 
 def in_training_poems(release: Path, shards: Iterable[Shard]) -> Iterator[str]:
     for shard in (shard for shard in shards if shard["split"] != "test"):
         for batch in pq.ParquetFile(release / shard["path"]).iter_batches(5000, columns=["poem verses"]):
-            yield _hemistichs(batch["poem verses"])
+            yield _hemistichs(batch["poem verses"].flatten().to_pylist())
 
 
-def bayts(files: BookFiles, index: pa.Table) -> tuple[list[Case], str]:
-    """From a book's verse index: the cases of its test split, and the hemistichs of its other splits."""
+def bayts(files: BookFiles, index: pa.Table, asked: Iterable[str]) -> tuple[list[Case], str]:
+    """From a book's verse index: the cases of its test split, and the hemistichs that its other splits explain."""
     tested = [name for name, entry in files.entries.items() if entry["split"] == "test" and not entry["editorial"]]
     is_tested, cases = pc.is_in(index["entry_id"], pa.array(tested, pa.string())), []
     of_poem: Counter[tuple[str, ...]] = Counter()
@@ -45,11 +45,12 @@ def bayts(files: BookFiles, index: pa.Table) -> tuple[list[Case], str]:
             where, span = (files.slug, entry["id"], None), (start, start + len(line))
             means, shuns = frozenset([meter]), rivals_of("meter", meter)
             cases.append(Case("meter", *where, 1, line, "", meter, span, subjects_of(line), means, shuns))
-    return cases, _hemistichs(pc.split_pattern(index["text"].filter(pc.invert(is_tested)), SEPARATOR))
+    base = index["text"].filter(pc.and_not(pc.equal(index["role"], "base"), is_tested)).to_pylist()
+    return cases, _hemistichs("\n".join([*base, *asked]).replace(SEPARATOR, "\n").split("\n"))
 
 
 def confirmed(cases: Sequence[Case], elsewhere: Iterable[str]) -> list[Case]:
-    """Those that stand in no other split. Only so many of a meter are scanned, since the rarer ones bound their use."""
+    """Those that training does not show. Only so many of a meter are scanned, since the rarer ones bound their use."""
     unseen = {half for case in cases for half in case.subjects}
     for hemistichs in elsewhere:
         unseen.difference_update(hemistichs.split("\n"))

@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import orjson
+
 from baligh.release import jsonl
 
 TEXT, ENTRIES, REPAIRS, PLACES = "text.txt", "entries.jsonl", "repairs.jsonl", "places.jsonl"
@@ -39,6 +41,15 @@ class BookFiles:
     @cached_property
     def _place_starts(self) -> list[int]:
         return [place[0] for place in self.places]
+
+    @cached_property
+    def _place_lines(self) -> list[bytes]:
+        return (self.folder / PLACES).read_bytes().splitlines()
+
+    def place_at(self, offset: int) -> list[Any]:
+        """Source line, volume and page. For a few offsets it is far quicker than reading all the places."""
+        lines = self._place_lines
+        return list(orjson.loads(lines[bisect_right(lines, offset, key=lambda line: orjson.loads(line)[0]) - 1])[1:])
 
     def place_index(self, offset: int) -> int:
         return bisect_right(self._place_starts, offset) - 1
