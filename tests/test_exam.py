@@ -27,6 +27,7 @@ from baligh.exam.statements import Statement
 from baligh.executors import executor_for
 from baligh.records import Message, Meta, Record
 from baligh.release import manifest
+from baligh.release.shards import write_shard
 from baligh.review.desk import Desk, Sent
 from helpers import ROOT, SAMPLE_TEXT, contents, write
 
@@ -304,10 +305,12 @@ def test_a_synonym_is_followed_through_another_books_glosses():
     assert Lexicon([Glosses({word: "السيف القاطع"}, {}, [])]).vetted(case_of("حسام", "القاطع")) is None
 
 
-def test_a_meter_needs_the_scanners_word_too_and_a_bayt_that_training_lacks():
+def test_a_meter_needs_the_scanners_word_too_and_a_bayt_that_training_lacks(tmp_path):
     right, wrong = (case_of("", meter, kind="meter") for meter in ("الطويل", "البسيط"))
     assert meters.confirmed([right, wrong], []) == [right]
-    assert meters.confirmed([right], [min(right.subjects)]) == []
+    for split, kept in (("train", []), ("test", [right])):
+        poems = write_shard(tmp_path, "poems", "poems", split, pa.table({"poem verses": [[VERSE.split(" ... ")[1]]]}))
+        assert meters.confirmed([right], meters.in_training_poems(tmp_path, [poems])) == kept
 
 
 def test_no_four_is_made_whose_keys_echo_their_questions_small_words():
