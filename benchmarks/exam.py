@@ -1,7 +1,7 @@
 """How far the exam can be passed blind, and whether its keys are right.
 
 python benchmarks/exam.py blind RELEASE
-python benchmarks/exam.py sheets RELEASE FOLDER [--count 300] [--seed 0]
+python benchmarks/exam.py sheets RELEASE FOLDER [--count 300] [--seed 0] [--skip KIND]
 python benchmarks/exam.py score RELEASE FOLDER
 
 `sheets` writes FOLDER/with-page/ and FOLDER/without-page/. A reader of each set adds answers*.txt files to it.
@@ -133,8 +133,8 @@ def _page(item, files):
     return files.text[max(start - BEFORE, 0) : end + AFTER].partition(" ")[2].rpartition(" ")[0]
 
 
-def write_sheets(release, folder, count, seed):
-    items = sorted(items_of(release), key=lambda item: item["id"])
+def write_sheets(release, folder, count, seed, skip=None):
+    items = sorted((item for item in items_of(release) if item["kind"] != skip), key=lambda item: item["id"])
     drawn = random.Random(seed).sample(items, min(count, len(items)))
     books = {slug: BookFiles(release, slug) for slug in {item["book_slug"] for item in drawn}}
     for name, instructions in INSTRUCTIONS.items():
@@ -189,13 +189,14 @@ def main():
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--skip", metavar="KIND", help="draw no item of this kind")
     given = parser.parse_args()
     if given.action == "blind":
         report_blind(items_of(given.release))
     elif not given.folder or (given.action == "sheets" and (given.folder / "drawn.txt").exists()):
         parser.error("give the sheets' FOLDER, and a new one for each draw")
     elif given.action == "sheets":
-        write_sheets(given.release, given.folder, given.count, given.seed)
+        write_sheets(given.release, given.folder, given.count, given.seed, given.skip)
     else:
         report_score(score(given.release, given.folder))
 
