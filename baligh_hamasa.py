@@ -191,20 +191,32 @@ def load(
     books: _Names = None,
     tasks: _Names = None,
     personas: _Names = None,
+    subjects: _Names = None,
+    kinds: _Names = None,
+    poets: _Names = None,
     min_fidelity: float | None = None,
+    min_confidence: float | None = None,
+    system: bool = True,
     revision: str | None = None,
 ) -> DatasetDict | Dataset:
     """Load a config from a folder or the Hub, reading only the shards and rows that pass the filters."""
     from baligh.loading import loading
 
-    return loading.load(release, revision, config, split, books, tasks, personas, min_fidelity)
+    filters = loading.Filters(books, tasks, personas, subjects, kinds, poets, min_fidelity, min_confidence)
+    return loading.load(release, revision, config, split, filters, system)
 
 
-def mix(records: Dataset, weights: Mapping[str, float] | None = None, *, seed: int = 0) -> Dataset:
-    """Resample and shuffle: a task with weight 0.25 keeps a quarter of its records, and one with 2 has each twice."""
-    from baligh.loading import loading
+def mix(
+    records: Dataset, weights: Mapping[str, float] | None = None, *, seed: int = 0, once: bool | None = None
+) -> Dataset:
+    """Keep each fact once, in a form that the seed chooses; then resample by `weights`, and shuffle.
 
-    return loading.mix(records, weights, seed)
+    A weight names a task, book, subject or kind of fact: 0.25 keeps a quarter of its records, and 2 has each twice.
+    Weights on tasks are the caller's own choice of forms, so with one of them repeats stay, unless `once` is true.
+    """
+    from baligh.loading import mixing
+
+    return mixing.mix(records, weights, seed, once)
 
 
 def scan(hemistichs: str | Sequence[str]) -> Scansion:
