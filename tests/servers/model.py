@@ -39,9 +39,13 @@ def _chat_call(body):
     return Call(body["model"], system, user, cap, body.get("reasoning_effort") == "low", frozenset(body))
 
 
+def _schema_of(config):
+    return config.get("responseJsonSchema") or config.get("responseSchema")
+
+
 def _gemini_call(model, body):
     config = body["generationConfig"]
-    assert config["responseMimeType"] == "application/json"
+    assert config.get("responseMimeType") == ("application/json" if _schema_of(config) else None)
     thinking = {
         name.replace("gL", "g_l").replace("gB", "g_b"): v for name, v in config.get("thinkingConfig", {}).items()
     }
@@ -153,7 +157,8 @@ class ModelServer:
         self.keys.update(filter(None, map(request.headers.get, ("x-goog-api-key", "Authorization"))))
         self.urls.add(request.path_qs)
         body = await request.json()
-        assert body["generationConfig"]["responseJsonSchema"]["required"]
+        self.schemas.append(schema := body["generationConfig"].get("responseJsonSchema"))
+        assert "responseMimeType" not in body["generationConfig"] or schema["required"]
         outcome = await self._outcome(_gemini_call(request.match_info["model"], body))
         return _error(outcome) if "status" in outcome else web.json_response(_gemini_response(outcome))
 
@@ -164,7 +169,8 @@ class ModelServer:
         if "status" in outcome:
             result = {"error": {**_error_body(outcome)["error"], "code": _RPC_CODES[outcome["status"]]}}
         else:  # a batch pays no heed to responseJsonSchema
-            result = {"response": _gemini_response(outcome if schema else {**outcome, "text": '{"result": []}'})}
+            is_unheeded = "responseMimeType" in item["request"]["generationConfig"] and not schema
+            result = {"response": _gemini_response({**outcome, "text": '{"result": []}'} if is_unheeded else outcome)}
         return result | ({"metadata": item["metadata"]} if self.traits.batch_keeps_metadata else {})
 
     async def _create_batch(self, request):

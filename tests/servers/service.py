@@ -49,6 +49,8 @@ _REFUSALS = {
     "max_tokens": "Unsupported parameter: 'max_tokens' is not supported with this model. "
     "Use 'max_completion_tokens' instead.",
     "reasoning_effort": "Unrecognized request argument supplied: reasoning_effort",
+    "temperature": "Unsupported value: 'temperature' does not support 0 with this model. "
+    "Only the default (1) value is supported.",
     "thinking_level": "Thinking level is not supported for this model.",
     "thinking_budget": "Thinking is not enabled for this model.",
 }

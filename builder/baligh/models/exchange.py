@@ -36,7 +36,8 @@ def _is_export(path: Path) -> bool:
 
 def export_requests(path: Path, model: str, attempts: Iterable[Attempt]) -> list[Path]:
     """Returns the files written: `path`, and further parts if one file may not hold them all."""
-    dialect = Dialect("max_completion_tokens", sets_effort=bool(_REASONING_MODEL.search(model)))
+    reasons = bool(_REASONING_MODEL.search(model))
+    dialect = Dialect("max_completion_tokens", sets_effort=reasons, sets_temperature=not reasons)
     for stale in list(takewhile(_is_export, (_part(path, number) for number in count(2)))):
         stale.unlink()  # it would be answered, and paid for, again
     paths: list[Path] = []

@@ -101,7 +101,7 @@ def translated_errors(endpoint: Endpoint) -> Iterator[None]:
 def config_for(attempt: Attempt, thinking_way: int, **more: Any) -> types.GenerateContentConfig:
     return types.GenerateContentConfig(
         system_instruction=attempt.request.system,
-        response_mime_type="application/json",
+        response_mime_type="application/json" if attempt.request.schema else None,
         max_output_tokens=attempt.cap,
         thinking_config=_LITTLE_THINKING[thinking_way],
         **more,

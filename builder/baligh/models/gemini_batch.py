@@ -70,7 +70,7 @@ class Batches:
     def _inlined(self, attempt: Attempt) -> types.InlinedRequest:
         request, way = attempt.request, self._thinking.way
         # Batches are reported to ignore response_json_schema.
-        config = config_for(attempt, way, response_schema=openapi_schema(request.schema))
+        config = config_for(attempt, way, response_schema=request.schema and openapi_schema(request.schema))
         metadata = {"key": request.key, "cap": str(attempt.cap), "thinking": str(way)}
         return types.InlinedRequest(contents=request.user, config=config, metadata=metadata)
 

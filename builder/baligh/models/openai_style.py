@@ -43,10 +43,13 @@ class Dialect(NamedTuple):
 
     cap_name: str  # OpenAI's reasoning models refuse max_tokens, and Ollama knows no other
     sets_effort: bool
+    sets_temperature: bool = True  # for prose; OpenAI's reasoning models take none
 
     def after(self, complaint: str) -> "Dialect":
         if _WANTS_NEWER_CAP.search(complaint):
             return self._replace(cap_name="max_completion_tokens")
+        if "temperature" in complaint:
+            return self._replace(sets_temperature=False)
         return self._replace(sets_effort=False) if _CANNOT_THINK.search(complaint) else self
 
 
@@ -56,7 +59,8 @@ def chat_body(model: str, attempt: Attempt, dialect: Dialect) -> dict[str, Any]:
     return {
         "model": model,
         "messages": [{"role": "system", "content": request.system}, {"role": "user", "content": request.user}],
-        "response_format": {"type": "json_schema", "json_schema": schema},
+        **({"response_format": {"type": "json_schema", "json_schema": schema}} if request.schema else {}),
+        **({"temperature": 0} if dialect.sets_temperature and not request.schema else {}),
         dialect.cap_name: attempt.cap,
         **({"reasoning_effort": "low"} if dialect.sets_effort else {}),
     }

@@ -32,6 +32,13 @@ class Size(NamedTuple):
     output_tokens: int
 
 
+class Prose(BaseModel):
+    """The shape of a reply in the model's own words. No schema is sent, and a reply cut at its cap still counts."""
+
+    text: str
+    is_cut: bool = False
+
+
 @dataclass(frozen=True)
 class Request(Generic[T]):
     stage: str
@@ -41,6 +48,7 @@ class Request(Generic[T]):
     max_tokens: int  # the first cap, thinking included
     expected_tokens: int
     leads_to: Size | None = None  # a later request that cannot be written until this one is answered
+    occasion: str = ""  # the same words, asked on another occasion, have their own answer
 
     @cached_property
     def prompt_key(self) -> str:
@@ -50,12 +58,13 @@ class Request(Generic[T]):
     @cached_property
     def key(self) -> str:
         shape: Any = self.shape
-        return hashlib.sha256(f"{self.prompt_key} {schema_digest(shape)} {self.max_tokens}".encode()).hexdigest()
+        facts = f"{self.prompt_key} {schema_digest(shape)} {self.max_tokens} {self.occasion}".rstrip()
+        return hashlib.sha256(facts.encode()).hexdigest()
 
     @property
-    def schema(self) -> Schema:
+    def schema(self) -> Schema | None:
         shape: Any = self.shape
-        return json_schema(shape)
+        return None if shape is Prose else json_schema(shape)
 
     @property
     def size(self) -> Size:
@@ -98,9 +107,11 @@ _UNFINISHED = {
 
 
 def parse(reply: Reply, shape: type[T]) -> T | Unusable:
+    text = reply.text.rpartition("</think>")[2].strip()
+    if shape is Prose and reply.finish in (FINISHED, TRUNCATED) and text and "<think>" not in text:
+        return shape(text=text, is_cut=reply.finish == TRUNCATED)
     if reply.finish != FINISHED:
         return _UNFINISHED[reply.finish]
-    text = reply.text.rpartition("</think>")[2].strip()
     if not text:
         return REPLY_EMPTY
     try:
