@@ -20,10 +20,15 @@ if TYPE_CHECKING:
     from baligh.loading.builder_class import BalighHamasa
     from baligh.models.session import ModelOptions
     from baligh.pipeline import Build
+    from baligh.sitting.comparison import Comparison
+    from baligh.sitting.sitting import Sitting
 
-__all__ = ["BalighError", "BalighHamasa", "build", "load", "mix", "poems", "publish", "scan", "scan_many", "validate"]
+__all__ = [
+    "BalighError", "BalighHamasa", "build", "compare", "exam", "load", "mix", "poems", "publish", "scan", "scan_many",
+    "validate",
+]  # fmt: skip
 
-DEFAULT_RELEASE = "baligh-hamasa"
+DEFAULT_RELEASE, DEFAULT_RUNS = "baligh-hamasa", "baligh-exams"
 _Names = str | Sequence[str] | None
 
 
@@ -217,6 +222,39 @@ def mix(
     from baligh.loading import mixing
 
     return mixing.mix(records, weights, seed, once)
+
+
+@file_errors()
+def exam(
+    release: str | Path = DEFAULT_RELEASE,
+    *,
+    model: str,
+    name: str | None = None,
+    out: str | Path = DEFAULT_RUNS,
+    revision: str | None = None,
+    cache_dir: str | Path | None = None,
+    limit: int | None = None,
+    dry_run: bool = False,
+    **model_options: Any,
+) -> Sitting:
+    """Have a model sit a release's exam, and save the run in `out`. Runs with different names share no replies."""
+    from baligh.loading.location import Location
+    from baligh.sitting.sitting import sit
+
+    _refuse_unknown(exam, model_options)
+    if not (options := _model(model, cache_dir, False, model_options)):
+        raise BalighError("An exam needs a model to sit it. Add --model.")
+    return sit(Location(release, revision), options, name, Path(out).expanduser(), limit, dry_run)
+
+
+@file_errors()
+def compare(
+    before: str | Path | Sitting, after: str | Path | Sitting, *, chart: str | Path | None = None
+) -> Comparison:
+    """Two runs of the exam, on the items that they share. `chart` names an SVG file to draw."""
+    from baligh.sitting import comparison
+
+    return comparison.compare(before, after, Path(chart).expanduser() if chart else None)
 
 
 def scan(hemistichs: str | Sequence[str]) -> Scansion:

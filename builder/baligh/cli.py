@@ -44,7 +44,9 @@ AcceptUnusable = Annotated[bool, Option("--accept-unusable", help="Go on even if
 Concurrency = Annotated[int | None, Option(min=1, help="The most requests in flight (256).")]
 Timeout = Annotated[float | None, Option(min=0.01, help="Seconds to wait for one reply (600).")]
 Release = Annotated[Path, Argument(help="A release folder.")]
-_RELEASE = Path(api.DEFAULT_RELEASE)
+AnyRelease = Annotated[str, Argument(help="A release folder, or a Hub id.")]
+Revision = Annotated[str | None, Option(help="A tag, branch or commit on the Hub.")]
+_RELEASE, _RUNS = Path(api.DEFAULT_RELEASE), Path(api.DEFAULT_RUNS)
 
 
 def _approve(estimate: Any, needs_yes: bool) -> bool:
@@ -54,14 +56,16 @@ def _approve(estimate: Any, needs_yes: bool) -> bool:
     return not needs_yes or (sys.stdin.isatty() and typer.confirm("Go on?"))
 
 
+def _given(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None and value is not False}
+
+
 def _run(build: Any, arguments: dict[str, Any]) -> None:
     """Call a building function with the options that were given, and report."""
     from baligh import reports
 
     try:
-        reports.build(
-            build(approve=_approve, **{k: v for k, v in arguments.items() if v is not None and v is not False})
-        )
+        reports.build(build(approve=_approve, **_given(arguments)))
     except BalighError as error:
         if hasattr(error, "build"):
             reports.build(error.build)
@@ -145,8 +149,8 @@ def poems(
 
 @app.command()
 def validate(
-    release: Annotated[str, Argument(help="A release folder, or a Hub id.")] = api.DEFAULT_RELEASE,
-    revision: Annotated[str | None, Option(help="A tag, branch or commit on the Hub.")] = None,
+    release: AnyRelease = api.DEFAULT_RELEASE,
+    revision: Revision = None,
     books_dir: Annotated[Path | None, Option(help="Also hold the release against the source files here.")] = None,
 ) -> None:
     """Check a release against its books."""
@@ -189,6 +193,53 @@ def review(
     from baligh.review.server import serve
 
     serve(release.resolve(), port, reviewer, lambda url: terminal.write(f"Reviewing {release} at {url} (Ctrl-C stops)"))
+
+
+@app.command()
+def exam(
+    model: Annotated[str, Option(help="gemini:NAME, openai:NAME or file:NAME.")],
+    release: AnyRelease = api.DEFAULT_RELEASE,
+    name: Annotated[
+        str | None,
+        Option(help="What to call the run. A new name asks afresh, as new weights need. Default: the model."),
+    ] = None,
+    out: Annotated[Path, Option(help="The folder of saved runs.")] = _RUNS,
+    misses: Annotated[int, Option(min=0, help="How many misses to print. The saved run has them all.")] = 10,
+    revision: Revision = None,
+    base_url: BaseUrl = None,
+    cache_dir: CacheDir = None,
+    budget: Budget = None,
+    price: Price = None,
+    yes: Yes = False,
+    limit: Annotated[int | None, Option(min=1, help="Ask only this many items, spread over the kinds.")] = None,
+    dry_run: DryRun = False,
+    batch: Batch = False,
+    export_requests: Export = None,
+    import_answers: Import = None,
+    ask_again: AskAgain = False,
+    accept_unusable: AcceptUnusable = False,
+    concurrency: Concurrency = None,
+    timeout: Timeout = None,
+) -> None:
+    """Have a model sit a release's exam, and save the run."""
+    arguments = _given(locals())
+    from baligh import exam_reports
+
+    del arguments["misses"]
+    exam_reports.sitting(api.exam(approve=_approve, **arguments), misses)
+
+
+@app.command()
+def compare(
+    before: Annotated[Path, Argument(help="A run that `baligh exam` saved.")],
+    after: Annotated[Path, Argument(help="Another.")],
+    chart: Annotated[Path | None, Option(help="The SVG file to draw. Default: beside the second run.")] = None,
+) -> None:
+    """Compare two runs of the exam, with a paired test and a chart."""
+    from baligh import exam_reports
+
+    chart = chart or after.parent / f"{before.stem}-vs-{after.stem}.svg"
+    exam_reports.comparison(api.compare(before, after, chart=chart), chart)
 
 
 @app.command()

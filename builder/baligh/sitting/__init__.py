@@ -1,0 +1,1 @@
+"""A model sitting the exam: asking, marking, saving a run, and comparing two."""
