@@ -51,6 +51,11 @@ def test_a_choice_inside_a_longer_one_does_not_count():
     assert [chosen_in(f"هو من {meter}.", "من أي بحر؟", meters) for meter in meters] == [0, 1, 2, 3]
 
 
+def test_a_choice_may_open_like_a_label():
+    choices = ("الثاني من الخيل", *CHOICES[1:])
+    assert [chosen_in(reply, QUESTION, choices) for reply in ("أ) الثاني من الخيل", "الثاني من الخيل.")] == [0, 0]
+
+
 def test_a_reply_that_was_cut_off_counts_only_by_its_opening():
     musing = "لنفكر في الأمر.\nقد يراد المفازة، ولكن"
     assert [chosen_in(musing, QUESTION, CHOICES, is_cut) for is_cut in (False, True)] == [1, None]

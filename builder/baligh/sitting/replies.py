@@ -82,7 +82,7 @@ def _opening(text: str, choices: Sequence[list[str]]) -> set[int]:
     if (found["label"].isdigit() or found["label"] + after[:1] == "a:") and any(map(str.isalpha, after)):
         return _in_words(after, choices)  # a numbered list, or the "A:" that follows a "Q:"
     places = {_PLACES[found["label"]]} | {place for place, choice in enumerate(choices) if choice == _words(after)}
-    if other := _ALTERNATIVE.match(after):
+    if _words(after) not in choices and (other := _ALTERNATIVE.match(after)):
         places.add(_PLACES[other["label"]])
     # The list of choices, said again, chooses nothing.
     if (listed := _OPENING.match(rest.strip().partition("\n")[0])) and _PLACES[listed["label"]] == max(places) + 1:
