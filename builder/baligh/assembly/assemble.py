@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from baligh.assembly import carrying, unlogged
+from baligh.assembly.harness import write_task_files
 from baligh.assembly.packing import Packed, Staged, pack, unstage, with_mends, work_file
 from baligh.assembly.withheld_poems import Poems, settle
 from baligh.card import card
@@ -154,6 +155,7 @@ def _install(
         names = ", ".join(listed["books"])
         why = manifest.taken_for(next(iter(listed["books"].values()))["profile"])
         raise BalighError(f"{names} gave no records, so nothing was written. {why}")
+    write_task_files(staged, listed)
     listed, validation = _finish(staged, listed, results)
     if not validation.ok:
         raise BalighError(f"The new release fails validation, so {out} is unchanged ({validation.first_failure()}).")

@@ -98,7 +98,7 @@ class Endpoint:
 
     def is_named(self, reported: str) -> bool:
         """Whether this is the model asked for, or a dated or numbered snapshot of it."""
-        return bool(re.fullmatch(rf"{re.escape(self.name)}(?:-[\d-]+|:latest)?", reported))
+        return bool(re.fullmatch(rf"{re.escape(self.name)}(?:-[\d-]+|:latest|@main)?", reported))
 
     @property
     def key_source(self) -> str:
