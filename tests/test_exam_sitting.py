@@ -14,6 +14,7 @@ from baligh.sitting import run as runs
 from baligh.sitting.comparison import mcnemar, paired_interval
 from exams import ITEMS, KINDS, WORDS, knowing, saying, with_exam
 from helpers import ROOT, run, write
+from servers.hub import WRITE
 from servers.model import ModelServer
 
 
@@ -189,3 +190,18 @@ def test_the_task_files_give_the_harness_each_kinds_items(release):
         items = load(**task["metadata"], **task["dataset_kwargs"])[task["test_split"]].to_list()
         assert items == [item for item in ITEMS if name.endswith(item["kind"])]
         assert {task[key] for key in ("doc_to_text", "doc_to_choice", "doc_to_target")} <= items[0].keys()
+
+
+def test_a_built_exam_is_sat_from_the_hub_and_its_task_files_go_with_it(books_dir, hub, tmp_path, monkeypatch):
+    built = baligh_hamasa.build("kamil", books_dir=books_dir, out=tmp_path / "release", workers=1)
+    items = baligh_hamasa.load("exam", release=built.path, split="test")
+    assert {f"harness/baligh_exam_{kind}.yaml" for kind in items["kind"]} < built.manifest["files"].keys()
+    monkeypatch.setenv("HF_TOKEN", WRITE)
+    baligh_hamasa.publish(built.path, "someone/exam")
+    assert "harness/baligh_exam_items.py" in hub.repos["someone/exam"].files
+    with ModelServer(lambda *_: {"text": "ب"}) as server:
+        where = {"base_url": server.url, "cache_dir": tmp_path / "cache", "out": tmp_path}
+        score = baligh_hamasa.exam("someone/exam", model="openai:x", **where).run.score
+    assert score[:3] == (len(items), list(items["answer"]).count(1), 0)
+    baligh_hamasa.build("sample", remove="kamil", out=built.path)
+    assert not list(built.path.glob("harness/*"))

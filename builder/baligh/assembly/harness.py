@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 from jinja2 import StrictUndefined, Template
 
 from baligh.release.facts import Manifest
+from baligh.release.manifest import EXAM
 from baligh.resources import CARD
 
 FOLDER, GROUP = "harness", "baligh_exam"
@@ -13,7 +14,7 @@ FOLDER, GROUP = "harness", "baligh_exam"
 
 def write_task_files(release: Path, listed: Manifest) -> None:
     """None without an exam, and none for a kind with no items, on which the harness would fail."""
-    paths = [release / shard["path"] for shard in listed["shards"] if shard["task"] == "exam"]
+    paths = [release / shard["path"] for shard in listed["shards"] if shard["task"] == EXAM]
     kinds = sorted({kind for path in paths for kind in pq.ParquetFile(path).read(["kind"])["kind"].to_pylist()})
     if not kinds:
         return

@@ -38,7 +38,7 @@ class Item(Struct, frozen=True):
 
 
 def items_of(location: Location) -> list[Item]:
-    names = [shard["path"] for shard in location.manifest["shards"] if shard["task"] == "exam"]
+    names = [shard["path"] for shard in location.manifest["shards"] if shard["task"] == manifest.EXAM]
     if not names:
         raise BalighError(
             f"{location.name} has no exam: it is older than the exam, or its test split is too small. "
