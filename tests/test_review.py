@@ -1,6 +1,7 @@
 """The review page, in a real browser. tests/test_decisions.py has what its decisions do to a build."""
 
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -12,12 +13,21 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import baligh_hamasa
-from baligh.arabic.letters import plain
+from baligh.arabic.letters import normalise, plain
+from baligh.card.card import meanings
 from baligh.release import decisions
-from helpers import BALIGH, READING, SAMPLE_TEXT, records, turns, write
-from reviewing import build_with_twins
+from helpers import BALIGH, READING, ROOT, SAMPLE_TEXT, records, turns, write
+from reviewing import build_by_rule, build_with_twins
 
 HOSTILE = "الجلد &copy <1 onclick=x>"
+OUT_OF_VIEW = """[...document.querySelectorAll('#keys :is(button, select, input)')].filter((control) => {
+  const { left, right, bottom } = control.getBoundingClientRect();
+  return left < 0 || right > innerWidth || bottom > innerHeight;
+}).map((control) => control.outerHTML)"""
+HIGHLIGHT_TOP = """{
+  const page = document.querySelector('#page');
+  (page.querySelector('mark.answer').offsetTop - page.scrollTop) / page.clientHeight;
+}"""
 
 
 @contextmanager
@@ -102,9 +112,9 @@ def test_records_with_one_answer_are_decided_apart(page, tmp_path):
     assert {name for name in before - ids(release) if "-qa-" in name} == {rejected}
 
 
-@pytest.mark.parametrize("query", ["ماء", "الْأَدِيم", "على منزل", "OWN-000001-QA-0", "ريح تهب"])
+@pytest.mark.parametrize("query", ["ماء", "الْأَدِيم", "على منزل", "OWN-000001-QA-0", "ريح تهب", "ریح"])
 def test_search_finds_the_very_words_and_marks_them(query, page, read):
-    wanted = plain(query).lower()
+    wanted = plain(normalise(query)).lower()
     count = sum(any(wanted in plain(text) for text in (record["id"], *turns(record))) for record in records(read))
     with serving(read) as url:
         page.goto(url)
@@ -115,6 +125,30 @@ def test_search_finds_the_very_words_and_marks_them(query, page, read):
             assert plain(page.locator("#turns mark.match").first.inner_text()) == wanted
         page.press("[name=q]", "Enter")
         expect(page.locator("[name=q]")).not_to_be_focused()
+
+
+def test_search_does_not_cross_words_or_drop_a_hamza(page, read):
+    with serving(read) as url:
+        for query in ("ريحتهب", "الخبا تدفع"):
+            page.goto(f"{url}?q={query}")
+            expect(page.locator("#status")).to_have_text("0 records")
+
+
+def test_filters_combine_and_each_counts_what_it_would_find(page, read, tmp_path):
+    for release, facets in ((read, ("subject", "kind", "dialect")), (build_by_rule(tmp_path / "rules"), ("rule",))):
+        with serving(release) as url:
+            for facet in facets:
+                values = [
+                    set((r["meta"][facet.replace("kind", "fact_kind")] or "").split("+")) for r in records(release)
+                ]
+                counts = {value: sum(value in own for own in values) for value in set().union(*values) - {""}}
+                page.goto(url)
+                page.select_option(f"[name={facet}]", min(counts))
+                expect(page.locator("#status")).to_contain_text(f"{counts[min(counts)]} record")
+                expect(page.locator(f"[name={facet}]")).to_contain_text(f"{max(counts)} ({counts[max(counts)]})")
+            page.goto(f"{url}?task=qa&kind=grammar")
+            both = sum((r["task"], r["meta"]["fact_kind"]) == ("qa", "grammar") for r in records(release))
+            expect(page.locator("#status")).to_have_text(f"{both} records")
 
 
 def test_an_audit_draws_afresh_after_a_rebuild_and_can_go_back(page, read):
@@ -135,6 +169,12 @@ def test_an_audit_draws_afresh_after_a_rebuild_and_can_go_back(page, read):
     assert len({*drawn[:3], *later}) == 9
 
 
+def test_an_audit_is_no_fixed_shuffle(page, read):
+    with serving(read) as url:
+        firsts = {page.request.get(f"{url}api/audit").json()["drawn"] for _ in range(40)}
+    assert len(firsts) > 20
+
+
 def test_typing_in_a_filter_decides_nothing(page, read):
     with serving(read) as url:
         page.goto(url)
@@ -146,27 +186,39 @@ def test_typing_in_a_filter_decides_nothing(page, read):
     assert lines(read) == []
 
 
+def test_a_list_used_with_the_mouse_gives_the_keys_back(page, read):
+    with serving(read) as url:
+        page.goto(url)
+        shown(page)
+        page.click("#kind")
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
+        press(page, "r")
+    assert [(line["decision"], line["kind"]) for line in lines(read)] == [("reject", "not_definition")]
+
+
 def test_a_double_click_or_a_held_key_decides_once(page, read):
     with serving(read) as url:
         page.goto(url)
         shown(page)
         page.dblclick("[data-action=reject]", delay=40)
         shown(page)
-        for _ in range(16):
-            page.keyboard.down("r")
-            page.wait_for_timeout(50)
-        page.keyboard.up("r")
-        shown(page)
-    assert len(lines(read)) == 2
+        for key in ("r", "Enter"):
+            page.focus("[data-action=reject]")
+            for _ in range(16):
+                page.keyboard.down(key)
+                page.wait_for_timeout(50)
+            page.keyboard.up(key)
+            shown(page)
+    assert len(lines(read)) == 3
 
 
 @pytest.mark.parametrize("restarts", [False, True])
 def test_a_rebuild_is_announced_and_no_record_meets_anothers_page(restarts, page, tmp_path):
-    book, port = write(tmp_path / "own.txt", SAMPLE_TEXT), free_port()
-    release = baligh_hamasa.build(book, out=tmp_path / "out").path
+    release, port = build_by_rule(tmp_path), free_port()
 
     def rebuild():
-        baligh_hamasa.build(write(book, SAMPLE_TEXT.replace("الربع: المنزل الذي يقيم فيه القوم. ", "")), out=release)
+        build_by_rule(tmp_path, SAMPLE_TEXT.replace("الربع: المنزل الذي يقيم فيه القوم. ", ""))
 
     def step():
         page.keyboard.press("j")
@@ -191,7 +243,7 @@ def test_two_auditors_verdicts_on_one_record_are_both_kept(page, read):
     with serving(read, reviewer="one") as first, serving(read, reviewer="two") as second:
         for url, key in ((first, "r"), (second, "a")):
             page.goto(f"{url}?view=audit&drawn={name}")
-            expect(page.locator("#about")).not_to_contain_text("rejected")
+            assert shown(page) == name and page.locator("#verdict").is_hidden()
             assert press(page, key) == name
         expect(page.locator("#status")).to_contain_text("1 of 2 right")
     audit = baligh_hamasa.build(out=read, repack=True).manifest["audit"]
@@ -206,7 +258,7 @@ def test_flagged_records_can_be_listed_counted_and_cleared(page, read):
         page.select_option("[name=decision]", "flag")
         expect(page.locator("#status")).to_have_text("2 records")
         assert press(page, "c") == flagged[0]
-        expect(page.locator("#status")).to_have_text("1 records")
+        expect(page.locator("#status")).to_have_text("1 record")
 
 
 def test_the_address_keeps_the_place(page, read):
@@ -225,25 +277,44 @@ def test_the_address_keeps_the_place(page, read):
         for _ in range(3):
             page.go_back()
         expect(page.locator("#about")).to_contain_text(name)
+        page.fill("[name=q]", before)
+        expect(page.locator("#status")).to_have_text("1 record")
+        assert shown(page) == before
         page.goto(f"{url}?record=nothing")
         expect(page.locator("#notice")).to_contain_text("no record nothing")
 
 
-@pytest.mark.parametrize("width", [1400, 700, 390])
-def test_the_question_the_buttons_and_the_highlight_stay_in_view(width, page, read):
+@pytest.mark.parametrize(("width", "language"), [(1400, "en"), (700, "en"), (390, "en"), (390, "ar")])
+def test_the_question_the_buttons_and_the_highlight_stay_in_view(width, language, page, read):
     page.set_viewport_size({"width": width, "height": 760})
+    page.add_init_script(f"localStorage.setItem('language', '{language}')")
+    with serving(read) as url:
+        for task in ("hiwar", "sharh_kamil", "tahwil", "gloss"):
+            page.goto(f"{url}?task={task}")
+            for _ in range(3):
+                expect(page.locator("mark.answer").first).to_be_in_viewport(ratio=0.3)
+                expect(page.locator("#turns .user").first).to_be_in_viewport(ratio=0.9)
+                assert page.evaluate(OUT_OF_VIEW) == [] and page.evaluate(HIGHLIGHT_TOP) < 0.55
+                assert page.evaluate("document.querySelector('#reading-pane').scrollTop") == 0
+                page.evaluate("document.querySelector('#reading-pane').scrollTop = 999")
+                if page.is_enabled("[data-action=next]"):
+                    with page.expect_response("**/api/page?*"):
+                        page.click("[data-action=next]")
+        page.click("[data-action=mend]")
+        expect(page.locator("[data-word=save_mend]")).to_be_in_viewport(ratio=1)
+
+
+def test_the_last_lines_highlight_is_not_at_the_edge_and_the_ends_of_a_list_stop(page, read):
+    page.set_viewport_size({"width": 390, "height": 760})
     with serving(read) as url:
         page.goto(url)
-        expect(page.locator("[data-action=previous]")).to_be_disabled()
-        expect(page.locator("#earlier")).to_be_disabled()
-        for _ in range(12):
-            for part in ("#turns .user >> nth=0", "[data-action=reject]", "mark.answer >> nth=0"):
-                expect(page.locator(part)).to_be_in_viewport(ratio=0.3)
-            assert page.evaluate("document.querySelector('#reading-pane').scrollTop") == 0
-            page.evaluate("document.querySelector('#reading-pane').scrollTop = 999")
-            with page.expect_response("**/api/page?*"):
-                page.click("[data-action=next]")
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        shown(page)
+        assert page.is_disabled("[data-action=previous]") and page.is_disabled("#earlier")
+        last = page.request.get(f"{url}api/records?offset=99999").json()["items"][-1]["id"]
+        page.goto(f"{url}?record={last}")
+        assert shown(page) == last and page.evaluate(HIGHLIGHT_TOP) < 0.55
+        assert page.is_disabled("[data-action=next]") and page.is_disabled("#later")
+        assert page.is_enabled("[data-action=previous]") and page.is_enabled("#earlier")
 
 
 def test_a_stopped_server_gets_a_plain_warning_that_then_goes(page, read):
@@ -270,7 +341,7 @@ def test_refusals_are_filtered_shown_on_their_page_and_a_rejected_record_is_rest
         shown(page)
         everything = page.locator("#list li").count()
         page.select_option("[name=reason]", "vetoed")
-        expect(page.locator("#about")).to_contain_text("vetoed or mended")
+        expect(page.locator("#verdict")).to_contain_text("vetoed or mended")
         assert page.locator("#list li").count() < everything
         assert page.locator("mark.answer").inner_text() == page.locator("#turns").inner_text()
         page.fill("[name=q]", "ظغظغ")
@@ -279,6 +350,46 @@ def test_refusals_are_filtered_shown_on_their_page_and_a_rejected_record_is_rest
         assert press(page, "a") == name
     baligh_hamasa.build(out=read, repack=True)
     assert name in ids(read)
+
+
+def test_a_long_refusal_is_shown_whole(page, tmp_path):
+    remark = " ".join(["وأصله من قولهم في الرجل إذا كثر ماله وعم نواله"] * 20)
+    release = build_by_rule(tmp_path, f"{SAMPLE_TEXT}# {remark}\n")
+    start = (release / "books/own/text.txt").read_text("utf-8").index(remark)
+    refusal = {"reason": "too_long", "span": [start, start + len(remark)], "detail": "origin_of 0.40"}
+    write(release / "books/own/refusals.jsonl", json.dumps(refusal))
+    with serving(release) as url:
+        page.goto(f"{url}?view=refusals&rule=origin_of&q=عم نواله")
+        expect(page.locator("#turns")).to_have_text(remark)
+        expect(page.locator("mark.answer")).to_have_text(remark)
+        expect(page.locator("#page")).to_contain_text("إلا بخير")
+
+
+def test_a_tahwil_pair_is_labelled_and_a_decision_can_be_undone(page, read):
+    pair = next(record for record in records(read) if record["meta"]["dialect"])
+    with serving(read) as url:
+        page.goto(f"{url}?record={pair['id']}")
+        expect(page.locator(".caption")).to_have_text(
+            [f"A model's rewrite: {pair['meta']['dialect']}", "The author's words"]
+        )
+        expect(page.locator("#turns .user, #turns .assistant")).to_have_text(turns(pair))
+        assert page.locator("mark.answer").inner_text() == turns(pair)[1]
+        for key in "fkru":
+            press(page, key)
+        assert shown(page) == pair["id"]
+        expect(page.locator("#verdict")).to_have_text("flagged")
+
+
+def test_one_fact_of_a_dialogue_can_be_called_false(page, read):
+    with serving(read) as url:
+        page.goto(f"{url}?task=hiwar")
+        name = shown(page)
+        expect(page.locator("#reach")).to_contain_text("only this record")
+        [claim] = page.select_option("#fact", index=1)
+        expect(page.locator("#reach")).to_contain_text("also removes")
+        press(page, "r")
+    going = {record["id"] for record in records(read) if claim in record["meta"]["claims"]}
+    assert ids(read) - ids(baligh_hamasa.build(out=read, repack=True).path) == going > {name}
 
 
 def test_the_page_says_what_a_rejection_removes_and_a_bad_question_removes_only_itself(page, read):
@@ -321,7 +432,9 @@ def test_a_mend_is_made_by_selecting_words_and_must_pass_the_guards(page, read):
         page.evaluate(SELECT, "حفيرة تجعل حول الخباء")
         page.fill("#mend textarea", "ما النؤي عند أهل البادية؟")
         page.click("[data-word=save_mend]")
-        expect(page.locator("#about")).to_contain_text("mended")
+        expect(page.locator("#verdict")).to_contain_text("mended")
+        expect(page.locator("mark.answer")).to_have_text("حفيرة تجعل حول الخباء")
+        assert press(page, "a") == name
     baligh_hamasa.build(out=read, repack=True)
     [record] = [record for record in records(read) if record["id"] == name]
     assert turns(record) == ["ما النؤي عند أهل البادية؟", "حفيرة تجعل حول الخباء"] and baligh_hamasa.validate(read).ok
@@ -335,7 +448,8 @@ def test_the_queue_starts_with_the_least_confident_and_a_hemistich_is_highlighte
         expect(page.locator("#about")).to_contain_text(f"confidence {least}")
         hinted = next(r for r in records(release) if (r["meta"]["template"] or "").startswith("in_phrase"))
         page.goto(f"{url}?record={hinted['id']}")
-        assert page.locator("mark.verse").inner_text() in turns(hinted)[0]
+        marked = page.locator("mark.verse").inner_text()
+        assert f"«{marked}»" in turns(hinted)[0] and len(marked.split()) > 2
 
 
 def test_an_inverted_sharh_is_shown_and_the_interface_comes_in_arabic(page, read):
@@ -348,12 +462,21 @@ def test_an_inverted_sharh_is_shown_and_the_interface_comes_in_arabic(page, read
         expect(page.locator("html")).to_have_attribute("dir", "rtl")
         expect(page.locator("[data-action=accept]")).to_contain_text("قبول")
         expect(page.locator("#status")).to_contain_text("السجلات")
+        page.goto(f"{url}?view=refusals&reason=vetoed")
+        shown(page)
+        for part in ("#verdict", "nav", "#place bdi >> nth=1", "[name=reason]"):
+            assert not re.search("[a-z]", page.locator(part).inner_text())
+
+
+def test_each_arabic_reason_is_a_reason():
+    table = (ROOT / "builder/baligh/review/page/reasons.js").read_text("utf-8")
+    assert set(re.findall(r"^  (\w+):", table, re.M)) - meanings().keys() == {"failed"}
 
 
 def test_a_books_text_stays_text_and_nothing_is_loaded_from_elsewhere(page, tmp_path):
-    book, requested = write(tmp_path / "own.txt", SAMPLE_TEXT.replace("الجلد.", f"الجلد. {HOSTILE}.")), []
+    release, requested = build_by_rule(tmp_path, SAMPLE_TEXT.replace("الجلد.", f"الجلد. {HOSTILE}.")), []
     page.on("request", lambda request: requested.append(request.url))
-    with serving(baligh_hamasa.build(book, out=tmp_path / "out").path) as url:
+    with serving(release) as url:
         page.goto(f"{url}?task=gloss&q=الأديم")
         expect(page.locator("#page")).to_contain_text(HOSTILE)
         expect(page.locator("#place")).to_contain_text("page 2")

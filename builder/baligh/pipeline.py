@@ -174,7 +174,9 @@ def _update(
     build.removed = sorted({*wishes.remove, *(earlier["books"].keys() - todo.kept.keys() if earlier else ())})
     if earlier and not (stale or is_damaged or build.removed) and todo.kept == earlier["books"]:
         decided = decisions.read(out)
-        if earlier["review"] == decisions.digest(decided, todo.kept):
+        # Format 1 took a rejection to be about every record with that answer, which a repack puts right.
+        is_old_review = earlier["format"] == 1 and decided and not (todo.jobs or todo.spared)
+        if earlier["review"] == decisions.digest(decided, todo.kept) and not is_old_review:
             decisions.bring_in(out, decided, todo.kept)
             build.manifest = earlier
             return

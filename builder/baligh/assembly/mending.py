@@ -86,6 +86,8 @@ def mended(record: Record, decision: Decision, files: BookFiles) -> Record:
     """Raises `Refused` if a guard objects. The checks see the result too, when it is packed."""
     if not can_be_mended(record):
         raise Refused("cannot_be_mended")
+    if not (decision.get("question") or decision.get("answer")):
+        raise Refused("nothing_mended")
     before, said = record.messages[1].content, (*(record.meta.verdicts or ()), MENDED + key_of(record, files.text))
     if decision.get("answer"):
         record = _with_answer(record, decision["answer"].strip(), files)

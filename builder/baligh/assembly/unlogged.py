@@ -32,12 +32,11 @@ def rejections(release: Path, listed: Manifest) -> dict[str, Decision]:
         )
         withheld[slug] = {at: record for at, record in enumerate(records) if record.id in ids}
         entries[slug] = [record.meta.entry_id for record in records]
-    found = {}
+    found, logged = {}, {line["key"] for line in decisions.read(release).values()}
     for slug, leaked in leaks.leaking(marks).items():
         is_leak = leak_test(leaked, entries[slug].__getitem__)
         for at, record in withheld[slug].items() if counts[slug] else ():
-            if not is_leak(at):
-                key = format_1_key(record)
+            if not is_leak(at) and (key := format_1_key(record)) not in logged:
                 found[f"{key} {record.id}"] = {
                     "key": key,
                     "decision": decisions.REJECT,

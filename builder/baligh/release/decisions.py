@@ -13,6 +13,7 @@ from math import sqrt
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import orjson
 
 from baligh.errors import BalighError
@@ -21,7 +22,7 @@ from baligh.release import jsonl
 FORMAT = 2  # a line with no `format` is of format 1, whose key left out the record's subject
 ACCEPT, REJECT, FLAG, MEND, CLEAR = VERDICTS = "accept", "reject", "flag", "mend", "clear"
 NAME = "decisions.jsonl"
-_PUBLIC = ("format", "key", "decision", "id", "book", "kind", "claims", "question", "answer")
+_PUBLIC = ("format", "key", "decision", "id", "book", "answer_hash", "kind", "claims", "question", "answer")
 Decision = dict[str, Any]
 
 
@@ -30,12 +31,12 @@ def path_for(release: Path) -> Path:
 
 
 def _twin(decision: Decision) -> str:
-    """Which of the records that share an old key."""
-    return "" if decision.get("format") else decision.get("id") or ""
+    """Which of the records that share a key. A line with no id is about them all."""
+    return decision.get("id") or ""
 
 
 def _slot(decision: Decision) -> str:
-    """A later line replaces an earlier one in its slot. Each auditor has his own, as has each record of an old key."""
+    """A later line replaces an earlier one in its slot. Each auditor has his own, as has each record of a key."""
     return f"{decision['key']} {_twin(decision)} {decision['by'] if decision['audit'] else ''}".strip()
 
 
@@ -48,7 +49,8 @@ def _parsed(line: bytes) -> Decision:
         "book": row["book"],
         "decision": row["decision"].strip().lower(),
     }
-    texts = (decision["key"], *(decision.get(name) or "" for name in ("id", "question", "answer")))
+    texts = (decision["key"], *(decision.get(name) or "" for name in ("id", "answer_hash", "question", "answer")))
+    msgspec.convert(decision.get("claims") or [], list[str])
     if decision["decision"] not in VERDICTS or not all(isinstance(text, str) for text in texts):
         raise ValueError
     return decision
@@ -68,7 +70,7 @@ def read_file(path: Path) -> dict[str, Decision]:
     for number, line in enumerate(lines, 1):
         try:
             found += [_parsed(line)] if line.strip() else []
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except (msgspec.ValidationError, ValueError, KeyError, TypeError, AttributeError):
             raise BalighError(f"{path}, line {number}, is not a decision. Mend or delete that line.") from None
         if found and found[-1].get("format") not in (None, *range(1, FORMAT + 1)):
             raise BalighError(f"{path}, line {number}, is in a review format that is unknown here. Upgrade Balīgh.")
@@ -158,7 +160,7 @@ def of_book(decisions: dict[str, Decision], book: str) -> dict[str, Decision]:
 
 
 def changes(decisions: dict[str, Decision], book: str) -> list[Decision]:
-    """The rejections and mends that stand. A line of format 1 is about the record that it names, if any."""
+    """The rejections and mends that stand. A line is about the record that it names, if any."""
     by_key: dict[str, list[Decision]] = defaultdict(list)
     for line in of_book(decisions, book).values():
         by_key[line["key"]].append(line)
@@ -180,10 +182,12 @@ def bearing_on(decisions: dict[str, Decision], book: str) -> dict[str, Decision]
 
 
 def digest(decisions: dict[str, Decision], books: Collection[str]) -> str:
-    """Changes when the decisions would change a release."""
+    """Changes when the decisions may change a release. Once a book has lost a record, any line may bring one back."""
     effect: list[Any] = [[sorted(rejected(decisions, book)) for book in sorted(books)], _figures(decisions, books)]
-    more = (line for book in sorted(books) for line in changes(decisions, book) if line.get("format"))
+    changed = {book for book in books if changes(decisions, book)}
     effect += sorted(
-        [line["key"], *(str(line.get(name)) for name in ("claims", "question", "answer"))] for line in more
+        [*(str(line.get(name) or "") for name in ("key", "id", "decision", "claims", "question", "answer"))]
+        for line in decisions.values()
+        if line.get("format") and line["book"] in changed
     )
     return hashlib.sha256(orjson.dumps(effect)).hexdigest()[:16]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from baligh.arabic.letters import fingerprints
@@ -44,34 +44,45 @@ class Verdicts(NamedTuple):
 
 
 def _named(line: Decision, twins: Mapping[int, Record]) -> list[int]:
-    """An old key may fit several records. Its line is about the one that it names, or else that one's neighbours."""
+    """Of the records that fit its key, a line is about the one that it names, or else those of that one's entry.
+
+    Where ids have moved so far that there is no telling, a fault counts against them all and a pass for none.
+    """
     name = line.get("id") or ""
     same = [row for row, record in twins.items() if record.id == name]
     near = [row for row, record in twins.items() if name.startswith(whole_entry(record.meta.entry_id))]
-    return same or near or list(twins)
+    is_a_guess = name and len({record.id for record in twins.values()}) > 1
+    is_fault = line["decision"] in (decisions.REJECT, decisions.MEND)
+    return same or near or (list(twins) if is_fault or not is_a_guess else [])
+
+
+def claims_like(claims: Collection[str], twins: Iterable[Record]) -> set[str]:
+    """A claim's id has its line in the file. So a corrected edition, or a repetition, has its letters under another."""
+    letters = {name.partition("-")[2] for name in claims}
+    return {*claims, *(name for one in twins for name in one.meta.claims or () if name.partition("-")[2] in letters)}
 
 
 def verdicts_on(records: Mapping[int, Record], text: str, decided: Iterable[Decision]) -> Verdicts:
     """`records` are one book's, by row, and `decided` are its decisions."""
-    lines, by_key = list(decided), defaultdict[str, list[int]](list)
-    by_old_key: dict[str, dict[int, Record]] = defaultdict(dict)
+    lines, by_key = list(decided), defaultdict[str, dict[int, Record]](dict)
     has_old = not all(line.get("format") for line in lines)
     for row, record in records.items():
-        by_key[key_of(record, text)].append(row)
+        by_key[key_of(record, text)][row] = record
         if has_old:
-            by_old_key[format_1_key(record)][row] = record
+            by_key[format_1_key(record)][row] = record
+    return placed(by_key, lines)
+
+
+def placed(by_key: Mapping[str, Mapping[int, Record]], lines: Iterable[Decision]) -> Verdicts:
     by_row, unplaced = defaultdict(list), defaultdict(list)
     for line in lines:
-        rows = by_key.get(line["key"]) or _named(line, by_old_key.get(line["key"], {}))
+        rows = _named(line, by_key.get(line["key"], {}))
         for row in rows:
             by_row[row].append(line)
         if not rows:
             unplaced[line["key"]].append(line)
     false_facts: set[str] = set()
-    for at, own in (*((None, own) for own in unplaced.values()), *by_row.items()):
+    for own in (*unplaced.values(), *by_row.values()):
         if (last := decisions.standing(own)) and last["decision"] == decisions.REJECT:
-            # A claim's id has its line in the file, so a corrected edition gives it another. Its letters stay.
-            letters = {str(name).partition("-")[2] for name in last.get("claims") or ()}
-            today = () if at is None else records[at].meta.claims or ()
-            false_facts |= {*(last.get("claims") or ()), *(name for name in today if name.partition("-")[2] in letters)}
+            false_facts |= claims_like(last.get("claims") or (), by_key.get(last["key"], {}).values())
     return Verdicts(dict(by_row), false_facts)

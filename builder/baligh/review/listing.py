@@ -1,5 +1,6 @@
 """Rows that can be filtered, searched, counted and paged through."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -19,29 +20,33 @@ class Listing:
         encoded = {name: column.cast(pa.string()).fill_null("").dictionary_encode() for name, column in facets.items()}
         self._facets = {name: (one.indices.to_numpy(), one.dictionary.to_pylist()) for name, one in encoded.items()}
         self._holding = lru_cache(16)(Haystack(texts).holding)
-        self.size = len(next(iter(facets.values())))
 
     def set(self, name: str, codes: NDArray[np.integer[Any]], values: list[str]) -> None:
         self._facets[name] = codes, values
 
-    def chosen(self, filters: Mapping[str, str]) -> Flags:
+    def chosen(self, filters: Mapping[str, str], within: Flags) -> Flags:
         """A record made of several claims has each one's rule, joined by +."""
-        chosen = np.ones(self.size, bool)
+        chosen = within & self._holding(filters["q"]) if filters.get("q", "").strip() else within.copy()
         for name, (codes, values) in self._facets.items():
             if wanted := filters.get(name):
                 chosen &= np.array([wanted in value.split("+") for value in values], bool)[codes]
-        return chosen & self._holding(filters["q"]) if filters.get("q", "").strip() else chosen
+        return chosen
 
-    def counts(self, chosen: Flags) -> dict[str, dict[str, int]]:
-        """Of each facet's values, commonest first."""
-        found: dict[str, dict[str, int]] = {}
-        for name, (codes, values) in self._facets.items():
-            counts: dict[str, int] = {}
-            for value, count in zip(values, np.bincount(codes[chosen], minlength=len(values)).tolist(), strict=True):
-                for part in dict.fromkeys(value.split("+")) if value and count else ():
-                    counts[part] = counts.get(part, 0) + count
-            found[name] = dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
-        return found
+    def count(self, name: str, chosen: Flags) -> dict[str, int]:
+        """Of one facet's values, commonest first."""
+        (codes, values), counts = self._facets[name], Counter[str]()
+        for value, count in zip(values, np.bincount(codes[chosen], minlength=len(values)).tolist(), strict=True):
+            for part in set(value.split("+")) if value and count else ():
+                counts[part] += count
+        return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+
+    def counts(self, filters: Mapping[str, str], within: Flags) -> dict[str, dict[str, int]]:
+        """What each value would find in the place of its facet's present one."""
+        chosen = self.chosen(filters, within)
+        return {
+            name: self.count(name, self.chosen({**filters, name: ""}, within) if filters.get(name) else chosen)
+            for name in self._facets
+        }
 
 
 def window(rows: NDArray[np.int64], wanted: int | None, filters: Mapping[str, str]) -> tuple[int, list[int]]:

@@ -1,5 +1,6 @@
 """Finding words in many texts at once, whatever their vowels and the seat of an alif's hamza."""
 
+import codecs
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,11 +12,18 @@ _FOLDS = bytes.maketrans(
     "أإآىABCDEFGHIJKLMNOPQRSTUVWXYZ\n".encode(CODEC), "ااايabcdefghijklmnopqrstuvwxyz ".encode(CODEC)
 )
 _DROPPED = (MARKS + "ـ").encode(CODEC, "ignore")
+_DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩", "0123456789")
+_encode = codecs.getencoder(CODEC)
+
+
+def as_sought(words: str) -> str:
+    """What was typed or pasted, in the letters that a release has."""
+    return " ".join(normalise(words).translate(_DIGITS).split())
 
 
 def _folded(text: str) -> bytes:
     """A byte a character. Quotation marks and the rarer vowel signs are not in the codec, and so do not count."""
-    return text.encode(CODEC, "ignore").translate(_FOLDS, _DROPPED)
+    return _encode(text, "ignore")[0].translate(_FOLDS, _DROPPED)
 
 
 class Haystack:
@@ -26,10 +34,7 @@ class Haystack:
         self._counts = np.bincount(self._bytes[::97], minlength=256)
 
     def holding(self, words: str) -> NDArray[np.bool_]:
-        wanted, found = (
-            np.frombuffer(_folded(" ".join(normalise(words).split())), np.uint8),
-            np.zeros(len(self._ends), bool),
-        )
+        wanted, found = np.frombuffer(_folded(as_sought(words)), np.uint8), np.zeros(len(self._ends), bool)
         if not 0 < len(wanted) <= len(self._bytes):
             return found
         # The two rarest characters are sought everywhere, and the rest only where those stand.

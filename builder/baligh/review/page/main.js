@@ -4,13 +4,15 @@ import { get, post, Rebuilt, Unreachable } from "./api.js";
 import { $, element, tell, withMatches } from "./dom.js";
 import { chosen, showCharts, showFilters } from "./filters.js";
 import { falseFacts, mendOf, openMend, showFacts, showPage, showRecord, turnsOf } from "./record.js";
-import { count, language, named, say, translatePage } from "./words.js";
+import { count, explained, language, meanings, named, say, translatePage } from "./words.js";
 
 const SEEN_FOR = 300; // ms for which a record must have been in view before it can be decided
 const POLL = 4000;
-const state = { found: { items: [] }, at: 0, turn: 0, shownAt: Infinity, isSaving: false, undone: [], words: { faults: [], meanings: {} } };
+const state = { found: { items: [] }, at: 0, turn: 0, shownAt: Infinity, isSaving: false, undone: [], faults: [] };
 const nameOf = (item) => item?.address ?? item?.id;
 const item = () => state.found.items[state.at];
+const isAudit = () => address.current().view === "audit";
+const isMended = () => item()?.decision === "mend";
 const listed = () => state.found.listed ?? state.found.total;
 
 function status({ view }, { total, audit }) {
@@ -25,10 +27,11 @@ function showButtons() {
   const isRecord = Boolean(item()?.key);
   const allowed = {
     previous: found.offset + at > 0, next: found.offset + at + 1 < listed(), undo: state.undone.length > 0,
-    mend: item()?.can_mend, clear: Boolean(item()?.line),
+    mend: item()?.can_mend, clear: Boolean(item()?.line) && !isAudit(), flag: isRecord && !isMended(),
   };
   for (const button of document.querySelectorAll("[data-action]")) button.disabled = !(allowed[button.dataset.action] ?? isRecord);
   $("reasons").hidden = !isRecord;
+  $("position").textContent = item() && !isAudit() ? say("position", count(found.offset + at + 1), count(listed())) : "";
   $("earlier").disabled = !found.offset;
   $("later").disabled = found.offset + found.items.length >= listed();
   $("range").textContent = found.items.length ? say("range", count(found.offset + 1), count(found.offset + found.items.length)) : "";
@@ -40,14 +43,14 @@ async function show(at, { replace = false } = {}) {
   address.go({ ...address.current(), record: nameOf(shown), drawn: state.found.drawn }, { replace });
   [...$("list").children].forEach((row, index) => row.setAttribute("aria-current", index === at));
   $("list").children[at]?.scrollIntoView({ block: "nearest" });
-  showRecord(shown, address.current().q ?? "", state.words.meanings);
+  showRecord(shown, state.found.sought, isAudit());
   showButtons();
   if (!shown) return;
   const since = performance.now();
-  const page = await get("page", { record: nameOf(shown), version: state.found.version });
+  const page = await get("page", { record: nameOf(shown), version: state.found.version, mended: isMended() ? "yes" : "" });
   if (shown !== item()) return;
-  showPage(page);
   if (shown.key) showFacts(shown, page.repeats);
+  showPage(page);
   state.shownAt = since;
 }
 
@@ -73,8 +76,8 @@ async function load(position = 0) {
   $("charts").hidden = !$("reading").hidden;
   $("status").textContent = status(place, found);
   showFilters(place, found.counts);
-  if (place.view === "charts") return showCharts(found.counts, (filter) => visit({ ...place, ...filter }));
-  showList(place.q ?? "");
+  if (place.view === "charts") return showCharts(place, found.counts, (filter) => visit({ ...place, ...filter }));
+  showList(found.sought);
   const wanted = found.items.findIndex((one) => nameOf(one) === place.record);
   if (place.record && wanted < 0 && $("notice").hidden) tell("notice", say("not_found", place.record));
   const last = found.items.length - 1;
@@ -90,7 +93,7 @@ async function attempt(work, whenRebuilt = "rebuilt") {
       tell("notice", say(whenRebuilt));
       return attempt(load);
     }
-    tell("warning", error instanceof Unreachable ? say("unreachable") : say("refused", state.words.meanings[error.message] ?? error.message));
+    tell("warning", error instanceof Unreachable ? say("unreachable") : say("refused", explained(error.message)));
   }
 }
 
@@ -116,20 +119,20 @@ async function save(sent, thenShow) {
   state.isSaving = false;
 }
 
-function decide(decision, more = {}) {
+function decide(decision, more = {}, stays = decision === "clear") {
   const [judged, place] = [item(), address.current()];
   if (!judged?.key || state.isSaving || performance.now() - state.shownAt < SEEN_FOR) return;
-  const about = { id: judged.id, key: judged.key, audit: place.view === "audit" };
+  const about = { id: judged.id, key: judged.key, audit: isAudit() };
   const { kind, note, claims, question, answer } = judged.line ?? {};
   const before = { ...about, decision: judged.line?.decision ?? "clear", kind, note, claims, question, answer };
-  const stays = ["clear", "mend"].includes(decision);
   const [position, next] = [state.found.offset + state.at, nameOf(state.found.items[state.at + 1])];
   const isFault = !["accept", "clear"].includes(decision);
   save({ ...about, decision, kind: (isFault && $("kind").value) || null, note: $("note").value, ...more }, () => {
     state.undone.push({ before, place });
     address.go({ ...place, record: stays ? place.record : about.audit ? "" : next });
     // Under a filter on decisions the judged record leaves the list, and the next one takes its place.
-    return load(position + Number(!place.decision));
+    const hasLeft = place.view !== "refusals" && place.decision && place.decision !== decision;
+    return load(position + Number(!hasLeft));
   });
 }
 
@@ -144,7 +147,8 @@ function undo() {
 }
 
 const ACTIONS = {
-  accept: () => decide("accept"),
+  // What is accepted is the record as it is shown, so a mend stays.
+  accept: () => (isMended() ? decide("mend", { question: item().line.question, answer: item().line.answer }) : decide("accept")),
   reject: () => decide("reject", { claims: falseFacts(item()) }),
   bad_question: () => decide("reject", { kind: "bad_question" }),
   flag: () => decide("flag"),
@@ -157,7 +161,7 @@ const ACTIONS = {
 
 function translate() {
   translatePage();
-  $("kind").replaceChildren(new Option(say("no_kind"), ""), ...state.words.faults.map((kind) => new Option(named(kind), kind)));
+  $("kind").replaceChildren(new Option(say("no_kind"), ""), ...state.faults.map((kind) => new Option(named(kind), kind)));
   $("kind").ariaLabel = say("no_kind");
   $("note").placeholder = $("note").ariaLabel = say("note");
 }
@@ -175,8 +179,16 @@ document.addEventListener("keydown", (event) => {
   const key = [...document.querySelectorAll("kbd")].find(({ textContent }) => event.code === `Key${textContent}`);
   const isHeld = event.repeat && !["KeyJ", "KeyK"].includes(event.code);
   if (event.code === "Escape") document.activeElement.blur();
+  if (event.repeat && event.target.matches("[data-action]") && event.key === "Enter") event.preventDefault();
   if (!isTyping && !isHeld && !$("reading").hidden && $("mend").hidden) key?.parentElement.click();
 });
+// A list that was used with the mouse gives the keys back. One that is being typed in keeps them.
+for (const select of document.querySelectorAll("select")) {
+  let byPointer = false;
+  select.onpointerdown = () => { byPointer = true; };
+  select.onblur = () => { byPointer = false; };
+  select.addEventListener("change", () => byPointer && select.blur());
+}
 for (const button of document.querySelectorAll("[data-view]")) button.onclick = () => visit(address.inView(button.dataset.view));
 $("earlier").onclick = () => moveTo(state.found.offset - state.found.page_size);
 $("later").onclick = () => moveTo(state.found.offset + state.found.page_size);
@@ -184,13 +196,13 @@ $("filters").oninput = ({ target }) => {
   const place = address.current();
   visit({ view: place.view, ...chosen() }, 0, { replace: target.name === "q" && Boolean(place.q) });
 };
-$("filters").onsubmit = (event) => { event.preventDefault(); document.activeElement.blur(); };
-$("note").onkeydown = (event) => { if (event.key === "Enter") event.target.blur(); };
+$("filters").onsubmit = (event) => event.preventDefault();
+$("filters").onkeydown = $("reasons").onkeydown = (event) => { if (event.key === "Enter" && event.target.matches("input")) event.target.blur(); };
 $("toggle-filters").onclick = ({ target }) => target.setAttribute("aria-expanded", $("filters").classList.toggle("is-open"));
-$("mend").onsubmit = (event) => { event.preventDefault(); decide("mend", mendOf(item())); };
+$("mend").onsubmit = (event) => { event.preventDefault(); decide("mend", mendOf(item()), true); };
 $("mend").onreset = () => attempt(() => show(state.at));
 $("language").onclick = () => { language.toggle(); translate(); attempt(load); };
-window.onpopstate = () => attempt(load);
+window.onpopstate = () => { document.activeElement.blur(); attempt(load); };
 // A rebuild is announced without waiting for the next click. A server that is down is left for that click to report.
 setInterval(async () => {
   const now = await get("version").catch(() => null);
@@ -199,7 +211,9 @@ setInterval(async () => {
 
 translate();
 attempt(async () => {
-  state.words = await get("words");
+  const words = await get("words");
+  state.faults = words.faults;
+  Object.assign(meanings, words.meanings);
   translate();
   await load();
 });

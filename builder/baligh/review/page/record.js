@@ -1,43 +1,63 @@
 // One record or refusal, beside its printed page.
-import { $, element, withMatches } from "./dom.js";
-import { named, say } from "./words.js";
+import { $, element, joined, withMatches } from "./dom.js";
+import { explained, named, say } from "./words.js";
 
-const joined = (facts) => facts.filter(Boolean).join(" · ");
 export const turnsOf = (item) => item.messages?.slice(1) ?? [{ role: "assistant", content: item.text }];
 
-function facts(item, meanings) {
-  const { meta = {}, line } = item;
-  const values = [item.task, meta.source === "inverted" && meta.source, item.split, meta.subject, meta.fact_kind, meta.persona];
-  return joined([
-    item.id, ...values.map((value) => value && named(value)), meta.rule, meta.confidence && say("confidence", meta.confidence),
-    item.decision && item.decision !== "undecided" && named(item.decision, "decision"), line?.kind && named(line.kind), line?.note,
-    item.withheld && say("withheld", meanings[item.withheld] ?? item.withheld), !item.id && item.detail,
+// An auditor is not told how sure the builder was.
+function facts({ id, task, split, meta = {}, detail }, isAudit) {
+  const values = [task, meta.source === "inverted" && meta.source, split, meta.subject, meta.fact_kind, meta.persona];
+  const rules = [...new Set(meta.rule?.split("+"))].join(", ");
+  const confidence = !isAudit && meta.confidence && say("confidence", meta.confidence);
+  return [id ?? detail, ...values.map((value) => value && named(value)), rules, confidence];
+}
+
+function showVerdict({ decision = "undecided", line, withheld } = {}) {
+  const said = [decision !== "undecided" && named(decision, "decision"), line?.kind && named(line.kind), line?.note];
+  $("verdict").replaceChildren(...joined([...said, withheld && say("withheld", explained(withheld))]));
+  Object.assign($("verdict"), { className: decision, hidden: !$("verdict").textContent });
+}
+
+function turns(item, query) {
+  const mend = item.decision === "mend" ? { user: item.line.question, assistant: item.line.answer } : {};
+  const captions = item.task === "tahwil" ? { user: say("rewrite", named(item.meta.dialect ?? "msa")), assistant: say("original") } : {};
+  return turnsOf(item).flatMap(({ role, content }) => [
+    ...(captions[role] ? [Object.assign(element("div", "note caption", captions[role]), { dir: document.dir })] : []),
+    element("div", role, ...withMatches(mend[role] ?? content, query)),
   ]);
 }
 
-export function showRecord(item, query, meanings) {
-  $("about").textContent = item ? facts(item, meanings) : say("nothing");
-  const mend = item?.decision === "mend" ? { user: item.line.question, assistant: item.line.answer } : {};
-  const captions = item?.task === "tahwil" ? { user: say("rewrite", named(item.meta.dialect ?? "msa")), assistant: say("original") } : {};
-  $("turns").replaceChildren(...(item ? turnsOf(item) : []).flatMap(({ role, content }) => [
-    ...(captions[role] ? [Object.assign(element("small", "note", captions[role]), { dir: "auto" })] : []),
-    element("div", role, ...withMatches(mend[role] ?? content, query)),
-  ]));
-  $("reading-pane").scrollTop = 0;
+export function showRecord(item, query, isAudit) {
+  $("about").replaceChildren(...joined(item ? facts(item, isAudit) : [say("nothing")]));
+  showVerdict(item);
+  $("turns").replaceChildren(...(item ? turns(item, query) : []));
   $("page").replaceChildren();
   $("place").textContent = $("reach").textContent = "";
-  $("fact").hidden = $("mend").hidden = true;
-  $("turns").hidden = false;
+  $("fact").hidden = $("highlight").hidden = true;
+  showMend(false);
+  $("reading-pane").scrollTop = 0;
   $("kind").value = item?.line?.kind ?? "";
   $("note").value = item?.line?.note ?? "";
 }
 
+// A highlight goes to the middle, or as near it as keeps its verse in view too.
+function scrollTo(mark) {
+  const [page, verse] = [$("page"), $("page").querySelector("mark.verse")];
+  const bottom = mark.offsetTop + mark.offsetHeight;
+  const fitsVerse = verse && verse.offsetTop < mark.offsetTop && bottom - verse.offsetTop < 0.8 * page.clientHeight;
+  const top = fitsVerse ? verse.offsetTop : mark.offsetTop;
+  page.scrollTop = top - Math.max((page.clientHeight - (bottom - top)) / 2, 8);
+}
+
 export function showPage(page) {
   const where = ["volume", "page", "line"].map((name) => page[name] && say(name, page[name]));
-  $("place").textContent = joined([page.book, page.model_written && say("model_written"), ...where]);
+  $("place").replaceChildren(...joined([page.book, page.model_written && say("model_written"), ...where]));
   $("page").replaceChildren(...page.pieces.map(({ text, mark }) => (mark ? element("mark", mark, text) : text)));
-  const answer = $("page").querySelector("mark.answer");
-  if (answer) $("page").scrollTop = answer.offsetTop - Math.max(($("page").clientHeight - answer.offsetHeight) / 2, 0);
+  const marks = $("page").querySelectorAll("mark.answer");
+  let at = 0;
+  $("highlight").hidden = marks.length < 2;
+  $("highlight").onclick = () => scrollTo(marks[++at % marks.length]);
+  if (marks.length) scrollTo(marks[0]);
 }
 
 // The facts that a rejection would call false. Of a record that holds several, the reviewer picks one or none.
@@ -52,6 +72,7 @@ export function showFacts(item, repeats) {
   const choices = Object.entries(repeats).filter(([, { words }]) => words && item.task !== "tahwil" && !isOneFact(item));
   $("fact").replaceChildren(new Option(say("no_fact"), ""), ...choices.map(([claim, { words }]) => new Option(words.slice(0, 60), claim)));
   $("fact").hidden = !choices.length;
+  $("fact").value = choices.find(([claim]) => item.line?.claims?.includes(claim))?.[0] ?? "";
   $("fact").onchange = $("kind").onchange = () => {
     const tasks = falseFacts(item).flatMap((claim) => Object.entries(repeats[claim].tasks));
     const total = tasks.reduce((sum, [, number]) => sum + number, 0);
@@ -60,11 +81,15 @@ export function showFacts(item, repeats) {
   $("fact").onchange();
 }
 
+function showMend(isOpen) {
+  $("mend").hidden = !isOpen;
+  $("turns").hidden = $("keys").hidden = isOpen;
+}
+
 export function openMend(item) {
   $("mend").question.value = item.line?.question ?? item.messages[1].content;
   $("new-answer").textContent = item.line?.answer ?? item.messages[2].content;
-  $("mend").hidden = false;
-  $("turns").hidden = true;
+  showMend(true);
 }
 
 // Only what differs from the record is sent, and what an earlier mend changed stays changed.
