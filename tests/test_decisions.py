@@ -33,7 +33,7 @@ def repacked(release):
 def decide(release, words, decision, task="qa", **more):
     desk = Desk(release)
     record = desk.records({"task": task, "q": words})["items"][0]
-    claims = tuple(record["meta"]["claims"]) if decision == "reject" else ()
+    claims = tuple(record["meta"]["claims"] or ()) if decision == "reject" else ()
     desk.decide(Sent(record["id"], record["key"], decision, claims=claims, **more))
     return record["id"]
 
@@ -66,7 +66,7 @@ def test_a_format_1_review_migrates_and_gives_back_the_twins_that_it_took(step, 
         decide(release, "شدة الحر", "reject", task="gloss")
     if step == "mine again":
         build_with_twins(tmp_path)
-    after, desk = repacked(release), Desk(release)
+    after, desk = repacked(release), Desk(release, "a test")
     assert [name[:10] for name in by_jarir(release)] == ["own-000004", "own-000005"]
     assert not desk.records({"task": "gloss", "q": "حفيرة تجعل"})["total"]
     assert any("حفيرة تجعل" in said[1] for said in after.values()), "an old line calls no fact false"
@@ -114,7 +114,7 @@ def test_decisions_follow_their_records_when_ids_move(release, tmp_path):
     name = decide(release, "شدة الحر", "reject", task="gloss", audit=True)
     poem = "### || وقال جرير\n# {}\n# {}\n".format(*POEMS[0])
     build_by_rule(tmp_path, SAMPLE_TEXT.replace("### || وقال أعرابي", f"{poem}### || وقال أعرابي"))
-    desk = Desk(release, "unnamed")
+    desk = Desk(release)
     [moved] = desk.records({"decision": "reject"})["items"]
     assert moved["id"] != name and "شدة الحر" in turns(moved)[1] and moved["id"] not in repacked(release)
     desk.decide(Sent(moved["id"], moved["key"], "accept"))

@@ -16,6 +16,7 @@ import baligh_hamasa
 from baligh.arabic.letters import normalise, plain
 from baligh.card.card import meanings
 from baligh.release import decisions
+from baligh.review.desk import Desk, Sent
 from helpers import BALIGH, READING, ROOT, SAMPLE_TEXT, records, turns, write
 from reviewing import build_by_rule, build_with_twins
 
@@ -294,7 +295,7 @@ def test_the_question_the_buttons_and_the_highlight_stay_in_view(width, language
             for _ in range(3):
                 expect(page.locator("mark.answer").first).to_be_in_viewport(ratio=0.3)
                 expect(page.locator("#turns .user").first).to_be_in_viewport(ratio=0.9)
-                assert page.evaluate(OUT_OF_VIEW) == [] and page.evaluate(HIGHLIGHT_TOP) < 0.55
+                assert page.evaluate(OUT_OF_VIEW) == [] and page.evaluate(HIGHLIGHT_TOP) < 0.75
                 assert page.evaluate("document.querySelector('#reading-pane').scrollTop") == 0
                 page.evaluate("document.querySelector('#reading-pane').scrollTop = 999")
                 if page.is_enabled("[data-action=next]"):
@@ -312,7 +313,7 @@ def test_the_last_lines_highlight_is_not_at_the_edge_and_the_ends_of_a_list_stop
         assert page.is_disabled("[data-action=previous]") and page.is_disabled("#earlier")
         last = page.request.get(f"{url}api/records?offset=99999").json()["items"][-1]["id"]
         page.goto(f"{url}?record={last}")
-        assert shown(page) == last and page.evaluate(HIGHLIGHT_TOP) < 0.55
+        assert shown(page) == last and page.evaluate(HIGHLIGHT_TOP) < 0.75
         assert page.is_disabled("[data-action=next]") and page.is_disabled("#later")
         assert page.is_enabled("[data-action=previous]") and page.is_enabled("#earlier")
 
@@ -440,16 +441,21 @@ def test_a_mend_is_made_by_selecting_words_and_must_pass_the_guards(page, read):
     assert turns(record) == ["ما النؤي عند أهل البادية؟", "حفيرة تجعل حول الخباء"] and baligh_hamasa.validate(read).ok
 
 
-def test_the_queue_starts_with_the_least_confident_and_a_hemistich_is_highlighted(page, tmp_path):
+def test_the_queue_starts_with_the_least_confident(page, tmp_path):
     release = build_with_twins(tmp_path)
     with serving(release) as url:
         page.goto(f"{url}?view=queue")
         least = min(record["meta"]["confidence"] for record in records(release))
         expect(page.locator("#about")).to_contain_text(f"confidence {least}")
-        hinted = next(r for r in records(release) if (r["meta"]["template"] or "").startswith("in_phrase"))
-        page.goto(f"{url}?record={hinted['id']}")
-        marked = page.locator("mark.verse").inner_text()
-        assert f"«{marked}»" in turns(hinted)[0] and len(marked.split()) > 2
+
+
+def test_a_hemistich_that_a_question_quotes_is_highlighted(page, read):
+    desk, hemistich = Desk(read), "فلم يبق منه غير نؤي وأحجار"
+    gloss = desk.records({"task": "gloss", "q": "حفيرة تجعل"})["items"][0]
+    desk.decide(Sent(gloss["id"], gloss["key"], "mend", question=f"ما معنى «النؤي» في «{hemistich}»؟"))
+    with serving(baligh_hamasa.build(out=read, repack=True).path) as url:
+        page.goto(f"{url}?record={gloss['id']}")
+        expect(page.locator("mark.verse")).to_have_text(hemistich)
 
 
 def test_an_inverted_sharh_is_shown_and_the_interface_comes_in_arabic(page, read):

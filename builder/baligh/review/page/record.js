@@ -44,7 +44,7 @@ export function showRecord(item, query, isAudit) {
 function scrollTo(mark) {
   const [page, verse] = [$("page"), $("page").querySelector("mark.verse")];
   const bottom = mark.offsetTop + mark.offsetHeight;
-  const fitsVerse = verse && verse.offsetTop < mark.offsetTop && bottom - verse.offsetTop < 0.8 * page.clientHeight;
+  const fitsVerse = verse && verse.offsetTop < mark.offsetTop && bottom - verse.offsetTop < 0.6 * page.clientHeight;
   const top = fitsVerse ? verse.offsetTop : mark.offsetTop;
   page.scrollTop = top - Math.max((page.clientHeight - (bottom - top)) / 2, 8);
 }
