@@ -15,10 +15,12 @@ from playwright.sync_api import expect, sync_playwright
 import baligh_hamasa
 from baligh.arabic.letters import normalise, plain
 from baligh.card.card import meanings
-from baligh.release import decisions
+from baligh.release import decisions, manifest
 from baligh.review.desk import Desk, Sent
+from baligh.review.exam_items import items_in
 from helpers import BALIGH, READING, ROOT, SAMPLE_TEXT, records, turns, write
 from reviewing import build_by_rule, build_with_twins
+from test_exam import _examined, examined  # noqa: F401
 
 HOSTILE = "الجلد &copy <1 onclick=x>"
 OUT_OF_VIEW = """[...document.querySelectorAll('#keys :is(button, select, input)')].filter((control) => {
@@ -379,6 +381,50 @@ def test_a_tahwil_pair_is_labelled_and_a_decision_can_be_undone(page, read):
             press(page, key)
         assert shown(page) == pair["id"]
         expect(page.locator("#verdict")).to_have_text("flagged")
+
+
+def exam_of(release):
+    return {item["question"]: item for item in items_in(release, manifest.need(release))}
+
+
+def test_an_exam_item_is_judged_rejected_and_restored_like_a_gloss(page, examined):  # noqa: F811
+    before, trained = exam_of(examined), ids(examined)
+    with serving(examined) as url:
+        page.goto(url)
+        expect(page.locator("#status")).to_have_text(f"{len(trained)} records")
+        page.click("[data-view=exam]")
+        expect(page.locator("#status")).to_have_text(f"{len(before)} exam items")
+        page.select_option("[name=kind]", "word")
+        expect(page.locator("#about")).to_contain_text("word")
+        name, question = shown(page), page.locator("#turns .user").inner_text()
+        key = before[question]["choices"][before[question]["answer"]]
+        expect(page.locator(".choices li")).to_have_text(before[question]["choices"])
+        expect(page.locator(".choices .key, mark.answer")).to_have_text([key, key])
+        assert f"«{page.locator('mark.verse').inner_text()}»" in question
+        press(page, "q")
+        after = exam_of(baligh_hamasa.build(out=examined, repack=True).path)
+        assert question not in after and len(after) >= len(before) - 4 and ids(examined) == trained
+        assert baligh_hamasa.validate(examined).ok
+        page.goto(f"{url}?view=exam&decision=reject")
+        assert press(page, "c") == name
+        assert exam_of(baligh_hamasa.build(out=examined, repack=True).path) == before
+        page.goto(f"{url}?view=exam&record={name}")
+        expect(page.locator("#reach")).to_contain_text("gloss 1")
+        press(page, "r")
+    assert question not in exam_of(baligh_hamasa.build(out=examined, repack=True).path)
+    assert len(trained - ids(examined)) == 1
+
+
+def test_an_exam_item_is_never_audited_and_its_pass_ends_with_its_choices(examined):  # noqa: F811
+    desk = Desk(examined)
+    assert {desk.audit({})["items"][0]["task"] for _ in range(40)} == {"gloss"}
+    first, *rest = desk.records({"view": "exam", "kind": "word"})["items"]
+    mate = next(item for item in rest if item["choices"] == first["choices"])
+    desk.decide(Sent(mate["id"], mate["key"], "accept"))
+    assert desk.records({"view": "exam", "decision": "accept"})["total"] == 1
+    desk.decide(Sent(first["id"], first["key"], "reject"))
+    baligh_hamasa.build(out=examined, repack=True)
+    assert Desk(examined).records({"view": "exam", "decision": "accept"})["total"] == 0
 
 
 def test_one_fact_of_a_dialogue_can_be_called_false(page, read):

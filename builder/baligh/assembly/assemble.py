@@ -123,7 +123,8 @@ def assemble(
         books = dict(sorted(books.items()))
         packed = _pack_all(staged, books, decided, executor)
         listed = _listing(staged, books, packed, poems and settle(staged, poems, books))
-        listed = {**listed, "shards": [*listed["shards"], *make_exam(staged, listed, executor)]}
+        exam = make_exam(staged, listed, executor, {key for slug in books for key in decisions.rejected(decided, slug)})
+        listed = {**listed, "shards": [*listed["shards"], *exam]}
         results = check_contents(staged, listed, {slug: book.checked for slug, book in packed.items()})
         fresh = [slug for slug in parts.fresh if slug not in failed]
         faults = {s: why for s in fresh if (why := _fault(s, results, listed, None if s in gone else earlier))}

@@ -14,14 +14,15 @@ from baligh.claims.question import question_objection
 from baligh.records import Message, Record
 from baligh.release.book_files import BookFiles
 from baligh.release.decisions import Decision
+from baligh.release.manifest import EXAM
 from baligh.release.verdicts import MENDED, key_of
 
 _AYA = re.compile(r"﴿[^﴾]*﴾ \([^)]*\)")
 
 
 def can_be_mended(record: Record) -> bool:
-    """A dialogue and an outline are made of other records' answers, and a rewrite fits only its own passage."""
-    return record.task not in ("hiwar", "sharh_kamil", "tahwil")
+    """A dialogue, an outline and an exam item are made of other records' answers, and a rewrite fits one passage."""
+    return record.task not in ("hiwar", "sharh_kamil", "tahwil", EXAM)
 
 
 def _place_of(words: str, record: Record, files: BookFiles) -> tuple[int, int]:

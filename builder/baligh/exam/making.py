@@ -1,7 +1,7 @@
 """From a staged release's shards to its exam. Each book is read in a worker, and fours are made across them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from itertools import chain, islice
 from pathlib import Path
@@ -22,6 +22,7 @@ from baligh.release import manifest, schema
 from baligh.release.book_files import BookFiles
 from baligh.release.facts import Manifest, Shard
 from baligh.release.shards import read_shard, write_shard
+from baligh.release.verdicts import exam_key
 from baligh.resources import settings
 
 FEWEST_ITEMS = 40  # a smaller exam could not tell two models apart
@@ -115,8 +116,8 @@ def _items(four: Four, books: Mapping[str, Found]) -> Iterator[dict[str, Any]]:
 
 
 @without_cycle_collection()
-def make_exam(release: Path, listed: Manifest, executor: Executor) -> list[Shard]:
-    """Writes the exam's shards, or none if there are too few items."""
+def make_exam(release: Path, listed: Manifest, executor: Executor, rejected: Collection[str] = ()) -> list[Shard]:
+    """Writes the exam's shards, or none if there are too few items. `rejected` are the keys that a review rejected."""
     shards = {slug: [shard for shard in listed["shards"] if shard["book"] == slug] for slug in listed["books"]}
     if not any(shard["split"] == "test" for shard in manifest.record_shards(listed)):
         return []
@@ -126,7 +127,8 @@ def make_exam(release: Path, listed: Manifest, executor: Executor) -> list[Shard
     books = {slug: futures[slug].result() for slug in sorted(shards)}
     lexicon, by_kind = Lexicon([book.glosses for book in books.values()]), defaultdict[str, list[Case]](list)
     for case in undisputed(case for book in books.values() for case in book.cases):
-        by_kind[case.kind].append(case)
+        if not (rejected and exam_key(case.book, case.question, case.key) in rejected):
+            by_kind[case.kind].append(case)
     poems = meters.in_training_poems(release, manifest.shards_of(listed, manifest.POEMS, manifest.POEMS))
     hemistichs = chain((book.hemistichs for book in books.values()), poems)
     made = (four for kind, cases in by_kind.items() for four in _fours_of(kind, cases, lexicon, hemistichs))

@@ -9,6 +9,7 @@ from baligh.arabic.letters import fingerprints
 from baligh.records import Record, whole_entry
 from baligh.release import decisions
 from baligh.release.decisions import Decision
+from baligh.release.manifest import EXAM
 
 MENDED = "mended "  # in `meta.verdicts`, before the key of the record as it was mined
 
@@ -27,8 +28,15 @@ def format_1_key(record: Record) -> str:
     return _key(record)
 
 
+def exam_key(book: str, question: str, answer: str) -> str:
+    """The wrong choices are no part of it, since they change from build to build."""
+    return hashlib.sha256(f"{book} {EXAM} ".encode() + b" ".join(fingerprints([question, answer]))).hexdigest()[:24]
+
+
 def key_of(record: Record, text: str) -> str:
     """Names a record by what it says, and of what. That outlasts its id, its repairs and its question's wording."""
+    if record.task == EXAM:
+        return exam_key(record.book_slug, record.messages[1].content, record.answers[0])
     meta = record.meta
     shown = text[slice(*meta.context_span)] if meta.context_span else ""
     aya = str(meta.subject_ref) if meta.subject == "aya" else ""
@@ -51,6 +59,8 @@ def _named(line: Decision, twins: Mapping[int, Record]) -> list[int]:
     name = line.get("id") or ""
     same = [row for row, record in twins.items() if record.id == name]
     near = [row for row, record in twins.items() if name.startswith(whole_entry(record.meta.entry_id))]
+    if any(record.task == EXAM for record in twins.values()):  # under another id it has other choices
+        return list(twins) if same or line["decision"] == decisions.REJECT else []
     is_a_guess = name and len({record.id for record in twins.values()}) > 1
     is_fault = line["decision"] in (decisions.REJECT, decisions.MEND)
     return same or near or (list(twins) if is_fault or not is_a_guess else [])

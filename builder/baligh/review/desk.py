@@ -87,17 +87,19 @@ class Desk:
             "line": line,
             "withheld": self.index.reasons[row - shipped] if row >= shipped else None,
             "can_mend": can_be_mended(record),
+            "choices": self.index.items.get(record.id, {}).get("choices"),
         }
 
     def _answer(self, filters: Mapping[str, str], offset: int, items: list[Any], **more: Any) -> dict[str, Any]:
-        sought = as_sought(filters.get("q", ""))
-        return {"version": self.version, "sought": sought, "offset": offset, "page_size": PAGE, "items": items, **more}
+        about = {"version": self.version, "has_exam": bool(self.index.items), "sought": as_sought(filters.get("q", ""))}
+        return {**about, "offset": offset, "page_size": PAGE, "items": items, **more}
 
     def records(self, filters: Mapping[str, str]) -> dict[str, Any]:
         """A withheld record is listed only if it was asked for, or has the decision that was."""
         index, listing = self.index, self.index.records
-        with_decided = self._is_shipped | (self._may_ship & (self.ledger.states > 0))
-        within = (with_decided if filters.get("decision") else self._is_shipped).copy()
+        part = index.is_exam == (filters.get("view") == manifest.EXAM)
+        with_decided = part & (self._is_shipped | (self._may_ship & (self.ledger.states > 0)))
+        within = with_decided & (self._is_shipped | bool(filters.get("decision")))
         if (sought := index.row_of.get(filters.get("q", "").strip())) is not None:
             within[sought] = True
         chosen, counts = listing.chosen(filters, within), listing.counts(filters, within)
@@ -130,7 +132,7 @@ class Desk:
 
     def audit(self, filters: Mapping[str, str]) -> dict[str, Any]:
         """This reviewer's last verdicts, then a fresh draw from the records that he has not judged."""
-        index, judged, is_open = self.index, self._audited(), self._is_shipped.copy()
+        index, judged, is_open = self.index, self._audited(), self._is_shipped & ~self.index.is_exam
         is_open[judged] = False
         drawn = index.row_of.get(filters.get("drawn", ""))
         if drawn is None or not is_open[drawn]:  # a reload draws nothing new
@@ -185,6 +187,8 @@ class Desk:
         said = {key: value for key, value in msgspec.structs.asdict(sent).items() if value}
         line = {"format": decisions.FORMAT, **said, "book": record.book_slug, "by": self.reviewer, "audit": sent.audit}
         line["answer_hash"] = answer_hashes(self.index.as_mined(row).answers)[0]
+        if record.task == manifest.EXAM:
+            line["item"] = self.index.items[record.id]
         # A change of mind stays in the sample, and counts once, under the record's present key and id.
         for own in filter(self._is_my_audit, self.ledger.lines.get(row, ())):
             if sent.audit or sent.decision != decisions.CLEAR:

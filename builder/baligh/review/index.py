@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from baligh.arabic.letters import fingerprints
 from baligh.errors import BalighError
 from baligh.records import Record, TextSpan
-from baligh.release import book_files, folder, manifest, migration, schema
-from baligh.release.book_files import WITHHELD_AS, BookFiles
+from baligh.release import book_files, decisions, folder, manifest, migration, schema
+from baligh.release.book_files import REJECTED, WITHHELD_AS, BookFiles
 from baligh.release.shards import read_shard
 from baligh.release.verdicts import key_before_mending
+from baligh.review.exam_items import as_record, items_in, rejected_items
 from baligh.review.listing import Listing
 
 _FACETS = {"subject": "subject", "kind": "fact_kind", "rule": "rule", "persona": "persona", "dialect": "dialect"}
@@ -59,7 +60,7 @@ def _in_order(**columns: pa.Array) -> NDArray[np.int64]:
 
 
 class Index:
-    """Everything is read at once, since a rebuild may replace the folder. Withheld records come last."""
+    """Everything is read at once, since a rebuild may replace the folder. Records, exam items, then withheld ones."""
 
     def __init__(self, release: Path) -> None:
         folder.settle(release)
@@ -69,21 +70,28 @@ class Index:
             shards = pool.map(_records_in, [release / one["path"] for one in manifest.record_shards(self.manifest)])
             withheld = [(slug, row) for slug, files in self.books.items() for row in files.rows(book_files.WITHHELD)]
             self.reasons: list[str] = [row.pop(WITHHELD_AS, _UNSTATED) for _, row in withheld]
-            last = schema.table_of([migration.stored_record(*pair) for pair in withheld])
+            last = [migration.stored_record(*pair) for pair in withheld]
             refusals = [*chain.from_iterable(map(_refusals_in, self.books.values()))]
             for files in self.books.values():
                 _ = files.text, files.places, files.entries
-            self._table = pa.concat_tables([*shards, last]).combine_chunks()
+            self.items = {item["id"]: item for item in items_in(release, self.manifest)}
+            exam, logged = [*map(as_record, self.items.values())], decisions.read(release).values()
+            gone = {item["id"]: item for item in rejected_items(logged, self.books) if item["id"] not in self.items}
+            self.items |= gone
+            self.reasons += [REJECTED] * len(gone)
+            last += map(as_record, gone.values())
+            self._table = pa.concat_tables([*shards, schema.table_of(exam + last)]).combine_chunks()
         if not len(self._table):
             raise BalighError(f"{release} has no records of books to review. Build some with `baligh build`.")
-        self.shipped = len(self._table) - len(withheld)
+        self.shipped = len(self._table) - len(last)
+        self.is_exam = pc.equal(self._table["task"], manifest.EXAM).to_numpy()
         self._meta, self._slugs = self._table["meta"].chunk(0), self._table["book_slug"].chunk(0)
         self.ids: list[str] = self._table["id"].to_pylist()
         self.row_of = dict(zip(reversed(self.ids), reversed(range(len(self.ids))), strict=True))
         self.records = Listing(self._facets(), self._texts(0))
         self.refused = [
-            Refusal(reason, tuple(row["meta"]["spans"][0]), row["id"], slug, at)
-            for at, ((slug, row), reason) in enumerate(zip(withheld, self.reasons, strict=True), self.shipped)
+            Refusal(reason, record.meta.spans[0], record.id, record.book_slug, at)
+            for at, (record, reason) in enumerate(zip(last, self.reasons, strict=True), self.shipped)
         ] + refusals
         self.refusals, self.refusal_order = self._refusal_listing()
         self.orders = self._orders()

@@ -19,9 +19,9 @@ def subject_span(record: Record, files: BookFiles) -> TextSpan | None:
         return record.meta.context_span
     start, entry, question = record.meta.spans[-1][0], files.entries[record.meta.entry_id], record.messages[1].content
     for words in sorted([*question.split("\n"), *_QUOTED.findall(question)], key=len, reverse=True):
-        before = files.text.rfind(words, entry["start"], start)
-        at = before if before >= 0 else files.text.find(words, start, entry["end"])
-        if at >= 0 and words not in ("", record.meta.term):
+        found = {files.text.rfind(words, entry["start"], start), files.text.find(words, start, entry["end"])} - {-1}
+        if found and words not in ("", record.meta.term):
+            at = min(found, key=lambda place: abs(place - start))
             return at, at + len(words)
     term = record.meta.term or ""
     at = files.text.rfind(term, max(start - _LEAST, entry["start"]), start + len(term)) if term else -1

@@ -16,7 +16,7 @@ const isMended = () => item()?.decision === "mend";
 const listed = () => state.found.listed ?? state.found.total;
 
 function status({ view }, { total, audit }) {
-  if (view !== "audit") return say(view === "refusals" ? "n_refusals" : "n_records", count(total));
+  if (view !== "audit") return say({ refusals: "n_refusals", exam: "n_items" }[view] ?? "n_records", count(total));
   if (!audit) return say("audit_starts");
   const shares = [audit.right / audit.judged, audit.low, audit.high].map((share) => `${(100 * share).toFixed(1)}%`);
   return say("audit_figures", audit.right, audit.judged, ...shares);
@@ -72,6 +72,7 @@ async function load(position = 0) {
   if (state.found.version && found.version !== state.found.version && $("notice").hidden) tell("notice", say("rebuilt"));
   state.found = found;
   for (const button of document.querySelectorAll("[data-view]")) button.setAttribute("aria-pressed", button.dataset.view === place.view);
+  document.querySelector("[data-view=exam]").hidden = !found.has_exam;
   $("reading").hidden = place.view === "charts";
   $("charts").hidden = !$("reading").hidden;
   $("status").textContent = status(place, found);

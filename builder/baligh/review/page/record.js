@@ -18,7 +18,14 @@ function showVerdict({ decision = "undecided", line, withheld } = {}) {
   Object.assign($("verdict"), { className: decision, hidden: !$("verdict").textContent });
 }
 
+function examItem(item, query) {
+  const [question, key] = turnsOf(item).map(({ content }) => content);
+  const choices = item.choices.map((choice) => element("li", choice === key && "key", ...withMatches(choice, query)));
+  return [element("div", "user", ...withMatches(question, query)), element("ol", "assistant choices", ...choices)];
+}
+
 function turns(item, query) {
+  if (item.choices) return examItem(item, query);
   const mend = item.decision === "mend" ? { user: item.line.question, assistant: item.line.answer } : {};
   const captions = item.task === "tahwil" ? { user: say("rewrite", named(item.meta.dialect ?? "msa")), assistant: say("original") } : {};
   return turnsOf(item).flatMap(({ role, content }) => [

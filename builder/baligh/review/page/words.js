@@ -4,6 +4,7 @@ import { REASONS } from "./reasons.js";
 const WORDS = {
   title: ["Balīgh", "بليغ"], other_language: ["العربية", "English"], filters: ["Filters", "التصفية"],
   records: ["Records", "السجلات"], queue: ["Least confident", "الأقل ثقة"], audit: ["Audit", "التدقيق"],
+  exam: ["Exam", "الامتحان"], n_items: ["{0} exam items", "أسئلة الامتحان: {0}"],
   charts: ["Charts", "الإحصاء"], refusals: ["Refusals", "المستبعدات"], search: ["Search words or an id", "ابحث عن كلمة أو معرّف"],
   book: ["Book", "الكتاب"], task: ["Task", "المهمة"], subject: ["Subject", "الموضوع"], kind: ["Kind of fact", "نوع الفائدة"],
   rule: ["Rule", "القاعدة"], persona: ["Persona", "السائل"], dialect: ["Dialect", "اللهجة"], decision: ["Decision", "الحكم"],
@@ -37,6 +38,7 @@ const VALUES = {
   morphology: "صرف", variant: "رواية", meaning: "معنى", rhetoric: "بلاغة", background: "خبر", parallel: "نظير",
   student: "طالب", reader: "قارئ", writer: "كاتب", teacher: "معلم", editor: "محقق", preacher: "خطيب", learner: "متعلم",
   msa: "فصحى معاصرة", egyptian: "مصرية", moroccan: "مغربية", levantine: "شامية", gulf: "خليجية", iraqi: "عراقية",
+  exam: "امتحان", sense: "معنى لفظ", parsing: "إعراب", paraphrase: "معنى بيت", occasion: "مضرب مثل", word: "لفظ لمعنى", meter: "بحر",
   train: "تدريب", validation: "تحقق", test: "اختبار", inverted: "سؤال مكتوب لفقرة",
   not_definition: "ليس تعريفا", wrong_sense: "معنى غير مراد", wrong_term: "لفظ غير المفسَّر", wrong_verse: "عن بيت آخر",
   not_verse: "ليس شعرا", wrong_kind: "جواب سؤال آخر", runs_on: "استطراد", cut_short: "مبتور", dangling: "يحيل على غائب",
