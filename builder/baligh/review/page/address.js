@@ -15,6 +15,7 @@ export function go(place, { replace = false } = {}) {
 export function inView(view) {
   const { record, drawn, reason, ...filters } = current();
   const before = placeInView[view] ?? {};
+  if ([view, filters.view].includes("exam")) return { ...before, view }; // its items have other tasks and kinds
   const isFilteredAlike = Object.keys({ ...filters, ...before }).every((name) => ["view", "record", "drawn", "reason"].includes(name) || (filters[name] || "") === (before[name] || ""));
   return isFilteredAlike || view === "audit" ? { ...before, ...filters, view } : { ...filters, view };
 }

@@ -56,7 +56,7 @@ async function show(at, { replace = false } = {}) {
 
 function showList(query) {
   $("list").replaceChildren(...state.found.items.map((one, at) => {
-    const row = element("li", one.decision, ...withMatches(turnsOf(one).at(-1).content.slice(0, 120), query));
+    const row = element("li", one.decision, ...withMatches(turnsOf(one).at(one.choices ? 0 : -1).content.slice(0, 120), query));
     return Object.assign(row, { onclick: () => attempt(() => show(at)) });
   }));
 }

@@ -108,8 +108,20 @@ export function mendOf(item) {
   };
 }
 
+// A mouse easily misses a letter, so a selection grows to whole words. It may leave out a word's "and".
+function wholeWords(range) {
+  const before = new Range();
+  before.setStart($("page"), 0);
+  before.setEnd(range.startContainer, range.startOffset);
+  const [head, words] = [before.toString(), range.toString()];
+  const tail = $("page").textContent.slice(head.length + words.length);
+  const opening = /^[\p{L}\p{M}]/u.test(words) ? head.slice(-30).match(/[\p{L}\p{M}]*$/u)[0] : "";
+  const closing = /[\p{L}\p{M}]$/u.test(words) ? tail.match(/^[\p{L}\p{M}]*/u)[0] : "";
+  return `${/^[وف]\p{M}*$/u.test(opening) ? "" : opening}${words}${closing}`.trim();
+}
+
 document.addEventListener("selectionchange", () => {
   const selection = getSelection();
   const isOnPage = $("page").contains(selection.anchorNode) && $("page").contains(selection.focusNode);
-  if (!$("mend").hidden && isOnPage && !selection.isCollapsed) $("new-answer").textContent = selection.getRangeAt(0).toString().trim();
+  if (!$("mend").hidden && isOnPage && !selection.isCollapsed) $("new-answer").textContent = wholeWords(selection.getRangeAt(0));
 });
