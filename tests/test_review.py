@@ -450,6 +450,7 @@ def test_the_page_says_what_a_rejection_removes_and_a_bad_question_removes_only_
         baligh_hamasa.build(out=read, repack=True)
         assert {record["id"] for record in before} - ids(read) == {name}
         page.goto(f"{url}?record={name}")
+        assert shown(page) == name and page.input_value("#kind") == "bad_question"
         page.select_option("#kind", "wrong_sense")
         page.fill("#note", "a private note")
         page.press("#note", "Enter")
