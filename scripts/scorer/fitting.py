@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from baligh.rules.network import FACETS, Inputs, facets
+from baligh.rules.network import FACETS, Inputs, facets_at
 from baligh.rules.table import RULES
 from baligh.rules.tokens import Tokens
 
@@ -22,9 +22,7 @@ class Cases(NamedTuple):
 
     @classmethod
     def of(cls, tokens: Tokens, inputs: Inputs, targets: np.ndarray, group: np.ndarray | None = None) -> "Cases":
-        of_words, of_tokens = facets(tokens)
-        at = inputs.tokens.clip(0, len(tokens) - 1)
-        rows = np.concatenate([of_words.astype(np.int16)[tokens.type[at]], of_tokens.astype(np.int16)[at]], 2)
+        rows = facets_at(tokens, inputs.tokens)
         group = np.arange(len(rows)) if group is None else np.unique(group, return_inverse=True)[1]
         return cls(rows, inputs.rule, inputs.numbers, np.column_stack([targets]).astype(np.float32), group)
 

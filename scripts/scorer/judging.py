@@ -23,8 +23,6 @@ def lesson(volume: Volume, scorer: Scorer) -> Cases:
     tokens = scoring.tokens
     found, doubts = scoring.shaped(scoring.proposals)
     is_gloss = have_shape(found.rule, "gloss") & ~follow_a_gloss(found.rule)
-    if "judging" in scorer.weights:  # as in a build, a sequel follows the last gloss that is likely
-        is_gloss &= scoring.chances(found, doubts)[:, [0, -1]].sum(1) > 1
     found, gloss = with_their_glosses(found, np.flatnonzero(is_gloss))
     taken = np.full(found.size, -1, np.float32)
     if reading:
@@ -61,15 +59,17 @@ def auc(scores: np.ndarray, targets: np.ndarray) -> float:
     return float(np.searchsorted(np.sort(scores[targets == 0]), scores[targets == 1]).mean() / (targets == 0).sum())
 
 
-def calibration(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """A slope and a shift for each logit (Platt's method), fitted on those that are likelier right than not."""
-    line = torch.tensor([[1.0], [0.0]]).repeat(1, scores.shape[1]).requires_grad_()
-    cases = Cases(None, None, None, torch.tensor(np.where(scores > 0, targets, -1)), None)
+def regression(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """A weight for each column of scores, and then a shift, that make them a calibrated logit (Platt's method)."""
+    line, known = torch.zeros(scores.shape[1] + 1, requires_grad=True), torch.tensor(scores, dtype=torch.float32)
     optimiser = torch.optim.LBFGS([line], max_iter=100, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
-        (value := each_alone(torch.tensor(scores) * line[0] + line[1], cases)).backward()
+        value = torch.nn.functional.binary_cross_entropy_with_logits(
+            known @ line[:-1] + line[-1], torch.tensor(targets)
+        )
+        value.backward()
         return value
 
     optimiser.step(loss)

@@ -19,6 +19,10 @@ _PROMISES_MORE = cue(r"(?:وجهين|وجهان|معنيين|معنيان|قول
 _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
 _LAST_WAY = {"ثلاث": "الثالث", "اربع": "الرابع", "خمس": "الخامس"}
 _COUNTS_ITS_WAYS = cue(r"(ثلاث|أربع|خمس)ة (?:أوجه|أقوال)")
+# It has come before; as we have said.
+_REFERS_BACK = cue(
+    r"\b(?:وقد|كما|على ما) (?:تقدم|مضى|مضت|مر|سبق|(?:ذكر|فسر|بين|قدم)(?:ت|نا)?(?:ه|ها)?)(?: \w+){0,4}\W*$"
+)
 _CLAUSE_BREAK = re.compile(r"[.،؛؟!]| (?=(?:ثم|وقال|فقال|كما قال|ولذلك قال) )")
 _NAME_AND_STOP = cue(r"(?:ولذلك|كما|،) قال (?:الشاعر|الآخر|\w+ بن \w+)\.$|كما قال:؟$")
 _BRACKETS = re.compile(r"[«»()\[\]{}]")
@@ -96,6 +100,10 @@ def stops_short(excerpt: Excerpt, span: Span) -> bool:
 
 def points_at_nothing(excerpt: Excerpt, span: Span) -> bool:
     return bool(_POINTS_AT_NOTHING.match(excerpt.text, *span))
+
+
+def ends_on_a_reference(excerpt: Excerpt, span: Span) -> bool:
+    return bool(_REFERS_BACK.search(excerpt.text, max(span.start, span.end - 60), span.end))
 
 
 def breaks_its_promise(excerpt: Excerpt, span: Span) -> bool:

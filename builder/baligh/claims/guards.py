@@ -2,14 +2,17 @@
 
 import re
 
-from baligh.arabic.letters import WORD
+from baligh.arabic.letters import WORD, cue, plain
 from baligh.arabic.words import without_article
-from baligh.claims.bounds import breaks_its_promise, points_at_nothing, stops_short, unclosed
+from baligh.claims.bounds import breaks_its_promise, ends_on_a_reference, points_at_nothing, stops_short, unclosed
 from baligh.claims.claim import Claim, Commentary
 from baligh.claims.excerpt import Excerpt
 from baligh.claims.stance import is_rejected, quotes_a_transmitter
 from baligh.sources.book import Span
+from baligh.structure.poets import is_a_name_alone
+from baligh.structure.verse import BASE
 
+_PLURAL_OF, _FROM, _ALSO, _ANOTHER = "جمع", "من", cue("أيضا"), cue("غيره")
 _DIGIT = re.compile(r"\d")  # the old authors wrote numbers in words, so a digit is an edition's
 
 
@@ -25,9 +28,13 @@ def _answer_objection(excerpt: Excerpt, span: Span, verses: tuple[int, ...]) -> 
 
 
 def _gloss_objection(excerpt: Excerpt, term: Span, definition: Span) -> str | None:
-    words, meaning = excerpt.words(*term), excerpt.words(*definition)
-    if [*map(without_article, words)] == [*map(without_article, meaning)]:
+    words, meaning = ([*map(without_article, excerpt.words(*span))] for span in (term, definition))
+    if {*meaning} <= {*words, _PLURAL_OF} or (meaning[0] == _FROM and len(meaning) <= 3):
         return "not_a_definition"
+    if len({without_article(word.removeprefix("و")) for word in excerpt.words(*term)}) < len(words):
+        return "needs_vowels"
+    if _ALSO.search(excerpt.text, term.end, definition.start):
+        return "needs_context"
     return (
         "unclosed_quotation"
         if unclosed(excerpt.text[slice(*term)]) + unclosed(excerpt.text[slice(*definition)])
@@ -41,6 +48,15 @@ def _repeats_itself(excerpt: Excerpt, start: int, wrong: Span) -> bool:
     return all(word in WORD.findall(right) for word in words.split())
 
 
+def _poet_objection(excerpt: Excerpt, claim: Claim) -> str | None:
+    """Where an edition has lost a cited verse, its poet's name runs on to the next verse of the poem explained."""
+    name, verse = " ".join(excerpt.words(*claim.statement)), excerpt.layout.verses[claim.verses[0]]
+    if not is_a_name_alone(name):
+        return "not_a_name"
+    is_set_out = verse.role == BASE and excerpt.layout.profile.has_base_text
+    return "another_poet" if is_set_out and not (verse.poet and name.startswith(plain(verse.poet))) else None
+
+
 def objection(excerpt: Excerpt, claim: Claim) -> str | None:
     if reason := _answer_objection(excerpt, claim.statement, claim.verses):
         return reason
@@ -49,7 +65,11 @@ def objection(excerpt: Excerpt, claim: Claim) -> str | None:
     if claim.aspect == "correctness" and claim.term and _repeats_itself(excerpt, claim.statement.start, claim.term):
         return "needs_context"
     if claim.aspect == "poet":  # the name stands inside "X said:", which is no speaker's cue
-        return None
+        return _poet_objection(excerpt, claim)
+    if ends_on_a_reference(excerpt, claim.statement) or (
+        claim.voice and _ANOTHER.search(excerpt.text, *claim.voice.cue)
+    ):
+        return "leans_on_unseen_text"
     opens_on_its_term = claim.term is not None and claim.term.start == claim.statement.start
     if points_at_nothing(excerpt, claim.statement) and not (
         opens_on_its_term or claim.sense or claim.aspect in ("story", "correctness") or claim.kind == "parallel"

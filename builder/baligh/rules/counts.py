@@ -44,6 +44,24 @@ class Counts:
         return [*map(Counter, self.starts)]
 
     @cached_property
+    def glossed(self) -> Sightings:
+        """The words that stand before a colon, by their core."""
+        at = np.flatnonzero(self.tokens.is_content & self._before_a_colon)
+        return Sightings(at, self.tokens.core[at])
+
+    @cached_property
+    def _before_a_colon(self) -> Flags:
+        colon = self.tokens.are("colon", "that_is")
+        return np.asarray(
+            np.roll(colon, -1) | np.roll(colon, -2) & np.roll(self.tokens.are("close", "also", "here"), -1)
+        )
+
+    @cached_property
+    def stray_glosses(self) -> Counter:
+        """Of words that no recent verse has."""
+        return Counter(self.tokens.is_content & (self._before_a_colon | self.starts[0]) & (self.tokens.echo == 0))
+
+    @cached_property
     def echoes(self) -> Counter:
         return Counter((self.tokens.echo > 0) & self.tokens.is_content)
 

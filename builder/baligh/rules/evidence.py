@@ -106,7 +106,8 @@ def evidence(counts: Counts, own: Proposals, doubts: Doubts, subjects: Sequence[
     first = tokens.line_starts[lines.entry_first[here]]  # what lies outside its entry must not sway a claim
     just_before, earlier = (np.maximum(start - reach, first) for reach in (_NEARBY, 2 * _NEARBY))
     just_after, later = (np.minimum(end + reach, tokens.limit[here]) for reach in (_NEARBY, 2 * _NEARBY))
-    root, in_its_line = tokens.root[_head(counts, own)], np.maximum(earlier, tokens.line_starts[here])
+    head = _head(counts, own)
+    root, word, in_its_line = tokens.root[head], tokens.core[head], np.maximum(earlier, tokens.line_starts[here])
     numbers = {
         **doubts._asdict(),
         **_of_the_definition(counts, own),
@@ -142,6 +143,14 @@ def evidence(counts: Counts, own: Proposals, doubts: Doubts, subjects: Sequence[
         "another view is open": size(counts.of("talk", "may", "it_is_said", "is_recited")(in_its_line, start)),
         "another view follows": counts.of("may", "it_is_said", "is_recited", "someone")(end, np.minimum(end + 4, later))
         > 0,
+        "the word was just glossed": counts.glossed.before(word, own.term) >= np.maximum(start - 4 * _NEARBY, first),
+        "the word is glossed again": counts.glossed.before(word, later) >= np.maximum(own.body, own.term_end),
+        "stray glosses": size(counts.stray_glosses(own.body, end)),
+        "share of the verse's words": counts.echoes(own.body, end) / (end - own.body).clip(1),
+        "words of the verse at first": size(counts.echoes(start, np.minimum(start + 12, end))),
+        "words of the verse at last": size(counts.echoes(np.maximum(end - 20, start), end)),
+        "words of the verse next": size(counts.echoes(end, just_after)),
+        "the verse's very word": (own.in_verse > 0) & (tokens.type[own.in_verse] == tokens.type[own.lemma]),
         "a stop is near": counts.of("stop", "question_mark")(just_before, start) > 0,
         "another occasion intervenes": size(counts.of("is_said_of")(verse_end, start)) * has_verse,
         "lines from the verse": size(here - own.verse_end) * has_verse,

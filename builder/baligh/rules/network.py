@@ -50,6 +50,12 @@ def facets(tokens: Tokens) -> tuple[Ints, Ints]:
     return of_words + _OFFSETS[: len(_OF_A_WORD)], of_tokens + _OFFSETS[len(_OF_A_WORD) : -1]
 
 
+def facets_at(tokens: Tokens, at: Ints) -> Ints:
+    of_words, of_tokens = (part.astype(np.int16) for part in facets(tokens))
+    at = at.clip(0, len(tokens) - 1)
+    return np.concatenate([of_words[tokens.type[at]], of_tokens[at]], -1)
+
+
 def embedded(table: Floats, tokens: Tokens) -> Floats:
     of_words, of_tokens = facets(tokens)
     vectors: Floats = sum(table.take(column, 0) for column in of_words.T).take(tokens.type, 0)  # type: ignore[union-attr]

@@ -11,11 +11,12 @@ from baligh.rules.counts import Counts
 from baligh.rules.cuts import answer_ends, best_cuts, definition_ends
 from baligh.rules.evidence import Doubts, doubts_of, evidence
 from baligh.rules.links import link_inputs, pairs_of, with_verses
-from baligh.rules.network import Floats, Network, Weights, chance, embedded
+from baligh.rules.network import Floats, Network, Weights, chance, embedded, facets_at
 from baligh.rules.proposals import Proposals, propose
 from baligh.rules.table import follow_a_gloss, have_shape
 from baligh.rules.tokens import Tokens
 from baligh.rules.topics import is_in_its_proverb, with_subjects
+from baligh.rules.trees import columns, votes
 from baligh.rules.vocabulary import Vocabulary
 from baligh.subjects.finding import Subject
 
@@ -89,4 +90,12 @@ class Scoring:
 
     def chances(self, found: Proposals, doubts: Doubts) -> Floats:
         """A row for each proposal, and a column for each of VERDICTS."""
-        return chance(self._judge(evidence(self.counts, found, doubts, self.subjects)))
+        inputs = evidence(self.counts, found, doubts, self.subjects)
+        logits = self._judge(inputs)
+        is_likely = logits[:, :-1] > 0
+        is_likely[found.definition_end <= found.body, 1:] = False  # it makes no gloss record
+        rows, task = np.nonzero(is_likely)
+        cases = columns(facets_at(self.tokens, inputs.tokens[rows]), inputs.rule[rows], inputs.numbers[rows], task)[0]
+        of_network, of_trees, shift = self._weights["trees.blend"][:, task]
+        logits[rows, task] = of_network * logits[rows, task] + of_trees * votes(self._weights, cases) + shift
+        return chance(logits)

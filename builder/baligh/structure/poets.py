@@ -46,6 +46,7 @@ _NAMELESS = (
 # One link of a name: Ḥātim, Abū Ṣakhr, ʿAbd Yaghūth, Taʾabbaṭa Sharran.
 _LINK = r"(?:(?:أبو|أبي|أم|ابن|ابنة|بنت|عبد|عبيد(?= الله)|ذو|ذي|امرؤ|امرئ|تأبط|معدي?(?= ي?كرب)) (?!بن ))*[ء-ي]{2,}"
 _NAME = rf"(?!{_NAMELESS}){_LINK}(?: (?:بن|ابن|بنت|ابنة) {_LINK}| (?!الذي|التي)ال[ء-ي]+)*"
+_WHOLE_NAME = cue(_NAME)
 _SAID = cue(rf"\W*[وف]?(?:قالت?:?(?: في ذلك| آخر،? و?هو)?|أجابت?ها?) ({_NAME})")
 _SAME_POET = cue(r"\W*(?:[وف]?قالت?|وله|ولها) أيضا\b(?!\W* و?(?:يقال|قيل|[يت]روى))")  # and he also said
 # A heading that is the name: الحارث بن همام; معلقة زهير (Zuhayr's ode).
@@ -68,6 +69,11 @@ def _alone(name: str) -> str:
     first, *rest = name.removeprefix("قول ").split()
     is_ubayy = not rest or rest[0] in ("بن", "ابن")
     return " ".join([first if is_ubayy else _NOMINATIVE.get(fold(first), first), *rest])
+
+
+def is_a_name_alone(name: str) -> bool:
+    """Whether plain text is a name and no more, in the form that it has by itself."""
+    return bool(_WHOLE_NAME.fullmatch(name)) and _alone(name) == name
 
 
 def _named(book: Book, found: re.Match[str] | None) -> str | None:
