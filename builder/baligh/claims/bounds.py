@@ -23,6 +23,8 @@ _COUNTS_ITS_WAYS = cue(r"(ثلاث|أربع|خمس)ة (?:أوجه|أقوال)")
 _REFERS_BACK = cue(
     r"\b(?:وقد|كما|على ما) (?:تقدم|مضى|مضت|مر|سبق|(?:ذكر|فسر|بين|قدم)(?:ت|نا)?(?:ه|ها)?)(?: \w+){0,4}\W*$"
 )
+# "Then he stressed this", "and he also said": a paragraph's last words, which bring in the next verse.
+_LEADS_ON = cue(r"\b(?:ثم (?:أكد|ذكر|وصف|بين|فسر|عاد|أخبر|زاد)|(?:ثم |[وف])قال)(?: \w+){0,5}\W*$")
 _CLAUSE_BREAK = re.compile(r"[.،؛؟!]| (?=(?:ثم|وقال|فقال|كما قال|ولذلك قال) )")
 _NAME_AND_STOP = cue(r"(?:ولذلك|كما|،) قال (?:الشاعر|الآخر|\w+ بن \w+)\.$|كما قال:؟$")
 _BRACKETS = re.compile(r"[«»()\[\]{}]")
@@ -103,7 +105,11 @@ def points_at_nothing(excerpt: Excerpt, span: Span) -> bool:
 
 
 def ends_on_a_reference(excerpt: Excerpt, span: Span) -> bool:
-    return bool(_REFERS_BACK.search(excerpt.text, max(span.start, span.end - 60), span.end))
+    text, tail = excerpt.text, (max(span.start + 1, span.end - 60), span.end)
+    is_before_a_line = (
+        text[span.end : span.end + 1] in ("\n", "") and text.rfind("\n", *span) + 1 not in excerpt.verse_starts
+    )
+    return bool(_REFERS_BACK.search(text, *tail) or (is_before_a_line and _LEADS_ON.search(text, *tail)))
 
 
 def breaks_its_promise(excerpt: Excerpt, span: Span) -> bool:

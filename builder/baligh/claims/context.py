@@ -30,7 +30,8 @@ def context_objection(excerpt: Excerpt, claim: Claim) -> str | None:
     text, verse = excerpt.text, excerpt.verses[claim.verses[0]].span
     if _ASIDE.search(text, claim.term.end, claim.definition.start + 9):
         return "context_is_an_aside"
-    is_one_word = claim.in_verse and " " not in text[slice(*claim.term)]
-    if claim.in_verse and is_one_word and _is_a_name(excerpt, verse, claim.in_verse):
+    if not claim.in_verse:  # another word of its root, which may mean something else altogether
+        return "term_not_in_verse"
+    if " " not in text[slice(*claim.term)] and _is_a_name(excerpt, verse, claim.in_verse):
         return None if _DESCRIBES_A_NAME.search(text, *claim.definition) else "context_is_a_name"
     return None

@@ -4,7 +4,14 @@ import re
 
 from baligh.arabic.letters import WORD, cue, plain
 from baligh.arabic.words import without_article
-from baligh.claims.bounds import breaks_its_promise, ends_on_a_reference, points_at_nothing, stops_short, unclosed
+from baligh.claims.bounds import (
+    breaks_its_promise,
+    ends_in_mid_air,
+    ends_on_a_reference,
+    points_at_nothing,
+    stops_short,
+    unclosed,
+)
 from baligh.claims.claim import Claim, Commentary
 from baligh.claims.excerpt import Excerpt
 from baligh.claims.stance import is_rejected, quotes_a_transmitter
@@ -12,7 +19,9 @@ from baligh.sources.book import Span
 from baligh.structure.poets import is_a_name_alone
 from baligh.structure.verse import BASE
 
-_PLURAL_OF, _FROM, _ALSO, _ANOTHER = "جمع", "من", cue("أيضا"), cue("غيره")
+_PLURAL_OF, _ALSO, _ANOTHER = "جمع", cue("أيضا"), cue("غيره|آخرون")
+# From X, and no more; like the last; a case; its plural is; for emphasis. Or it has "here", or a second gloss in it.
+_NO_SENSE = cue(r"^(?:من(?: \w+){1,2}$|مثله|بال(?:رفع|نصب|خفض|جر)|[يت]جمع|للمبالغة)\b|\bها? ?هنا\b|\w: \w")
 _DIGIT = re.compile(r"\d")  # the old authors wrote numbers in words, so a digit is an edition's
 
 
@@ -29,7 +38,7 @@ def _answer_objection(excerpt: Excerpt, span: Span, verses: tuple[int, ...]) -> 
 
 def _gloss_objection(excerpt: Excerpt, term: Span, definition: Span) -> str | None:
     words, meaning = ([*map(without_article, excerpt.words(*span))] for span in (term, definition))
-    if {*meaning} <= {*words, _PLURAL_OF} or (meaning[0] == _FROM and len(meaning) <= 3):
+    if {*meaning} <= {*words, _PLURAL_OF} or _NO_SENSE.search(excerpt.text[slice(*definition)]):
         return "not_a_definition"
     if len({without_article(word.removeprefix("و")) for word in excerpt.words(*term)}) < len(words):
         return "needs_vowels"
@@ -48,6 +57,11 @@ def _repeats_itself(excerpt: Excerpt, start: int, wrong: Span) -> bool:
     return all(word in WORD.findall(right) for word in words.split())
 
 
+def _ends_in_a_particle(excerpt: Excerpt, term: Span) -> bool:
+    """Then the note's own next word was taken for the verse's."""
+    return " " in (words := excerpt.text[slice(*term)]) and ends_in_mid_air(words)
+
+
 def _poet_objection(excerpt: Excerpt, claim: Claim) -> str | None:
     """Where an edition has lost a cited verse, its poet's name runs on to the next verse of the poem explained."""
     name, verse = " ".join(excerpt.words(*claim.statement)), excerpt.layout.verses[claim.verses[0]]
@@ -62,6 +76,8 @@ def objection(excerpt: Excerpt, claim: Claim) -> str | None:
         return reason
     if claim.term and claim.meaning and (reason := _gloss_objection(excerpt, claim.term, claim.meaning)):
         return reason
+    if claim.term and not claim.subject and claim.kind == "grammar" and _ends_in_a_particle(excerpt, claim.term):
+        return "cut_short"
     if claim.aspect == "correctness" and claim.term and _repeats_itself(excerpt, claim.statement.start, claim.term):
         return "needs_context"
     if claim.aspect == "poet":  # the name stands inside "X said:", which is no speaker's cue
@@ -79,6 +95,8 @@ def objection(excerpt: Excerpt, claim: Claim) -> str | None:
 
 
 def commentary_objection(excerpt: Excerpt, commentary: Commentary) -> str | None:
+    if ends_on_a_reference(excerpt, commentary.span):
+        return "leans_on_unseen_text"
     if excerpt.book.has_gap(*commentary.span):
         return "editor_inside"
     if quotes_a_transmitter(excerpt, commentary.span):

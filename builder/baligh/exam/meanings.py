@@ -23,7 +23,7 @@ _CLAUSE = cue(
 _AFTERTHOUGHT = cue(r"(?:لأن\w*|إذ|ثم|حتى|مما|بذلك)\b")  # it gives a reason or an end, for words that are not shown
 _THAT_IS = cue(r"(?:أي|يعني|يريد|يقول) ")
 _OPENING = 22  # characters before the paraphrase, besides the words that it takes up
-_FEWEST_WORDS, _MOST_WORDS, _FEWEST_STEMS = 5, 40, 3
+_FEWEST_WORDS, _MOST_WORDS, _FEWEST_STEMS = 4, 40, 3
 _LEAST_SHARE = 1 / 5  # of the paraphrase, so that a key is no afterthought
 # يضرب لمن يطلب ما لا يدرك: "it is said of one who seeks what he cannot reach".
 _IS_SAID = cue(
