@@ -34,9 +34,18 @@ def mine_book(*arguments, **options):
     return replace(mined, records=json.loads(msgspec.json.encode(mined.records)))
 
 
-def worked_with(*paragraphs, **facts):
-    """The sample, so that the book reads as a commentary, and then a poem made of these paragraphs."""
-    worked = mine_book(book_from(SAMPLE_TEXT + "### || وقال آخر\n" + "".join(f"# {p}\n" for p in paragraphs), **facts))
+def worked_with(*paragraphs, min_confidence=0.35, **facts):
+    """The sample, so that the book reads as a commentary, and then a poem made of these paragraphs.
+
+    The bar is low, so that a test of a guard or a task does not hang on how sure the scorer is.
+    """
+    worked = mine_book(
+        book_from(
+            SAMPLE_TEXT + "### || وقال آخر\n" + "".join(f"# {p}\n" for p in paragraphs),
+            min_confidence=min_confidence,
+            **facts,
+        )
+    )
     return worked, [record for record in worked.records if record["meta"]["entry_id"] == worked.layout.entries[-1].id]
 
 

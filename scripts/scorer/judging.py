@@ -1,11 +1,13 @@
 """Training the network that gives a finished proposal its confidence."""
 
+import tomllib
+
 import numpy as np
 import torch
 from fitting import Cases, each_alone, fit
 from from_labels import verdicts
 from from_readings import are_taken, golds, read_text, reading_of
-from shelf import Volume
+from shelf import HERE, Volume
 
 from baligh.rules.evidence import evidence
 from baligh.rules.mining import scoring_of, with_their_glosses
@@ -57,6 +59,14 @@ def logits(weights: dict, cases: Cases) -> np.ndarray:
 def auc(scores: np.ndarray, targets: np.ndarray) -> float:
     """The chance that a right record outscores one that is not."""
     return float(np.searchsorted(np.sort(scores[targets == 0]), scores[targets == 1]).mean() / (targets == 0).sum())
+
+
+def audited_line() -> np.ndarray:
+    """The slope and shift that bring a logit to what audits found."""
+    confidence, right, judged = np.transpose(tomllib.loads((HERE / "audited.toml").read_text())["counts"])
+    counts = np.concatenate([right, judged - right]).astype(int)
+    scores = np.repeat(np.tile(np.log(confidence / (1 - confidence)), 2), counts)
+    return regression(scores[:, None], np.repeat(np.repeat(np.float32([1, 0]), len(right)), counts))
 
 
 def regression(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -68,6 +68,7 @@ def _save(path: Path, weights: dict, line: np.ndarray, blend: np.ndarray) -> Non
         "judge.outer": weights["judge.outer"] * line[0],
         "judge.outer_bias": weights["judge.outer_bias"] * line[0] + line[1],
         "trees.blend": blend,
+        "audited": judging.audited_line(),
     }
     exact = ("trees.low", "trees.high", "trees.questions")
     np.savez_compressed(path, **{name: a if name in exact else a.astype(np.float16) for name, a in weights.items()})

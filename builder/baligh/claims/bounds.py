@@ -14,14 +14,20 @@ _CONNECTED = cue(
     r"|أضاف|وصف|كرر|حذف|نكر|فائدة|تعلق|عطف|دل |نبه|يشير|من روى|بعض|هو |هي ))"
 )
 _POINTS_AT_NOTHING = cue(r"(?:هو|هي|هما|هم|ذلك|ذاك|كذلك|لأن\w*|لذلك|فيه|منه|به|له|بل|لكن\w*)\b")
-_NEEDS_MORE = wordset("من في عن إلى حتى إذا كأن ثم أو بل أي الذي التي كما لأن بن أبو قال فقال يقول يقال و قول")
-_PROMISES_MORE = cue(r"(?:وجهين|وجهان|معنيين|معنيان|قولان|وجوها|أوجه|أقوال)(?:[:.]|،? أحد|$)|[:،] أحدهما:? ")
+_NEEDS_MORE = wordset(
+    "من في عن إلى حتى إذا كأن ثم أو بل أي الذي التي كما لأن بن أبو قال فقال يقول يقال و قول وهذا وبهذا"
+)
+_PROMISES_MORE = cue(
+    r"(?:أصلان|كلمتان|وجهين|وجهان|معنيين|معنيان|قولان|وجوها|أوجه|أقوال)(?: \w+ان(?: جدا)?)?(?:[:.]|،? أحد|$)"
+    r"|[:،] أحدهما:? "
+)
 _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
 _LAST_WAY = {"ثلاث": "الثالث", "اربع": "الرابع", "خمس": "الخامس"}
-_COUNTS_ITS_WAYS = cue(r"(ثلاث|أربع|خمس)ة (?:أوجه|أقوال)")
+_COUNTS_ITS_WAYS = cue(r"(ثلاث|أربع|خمس)ة (?:أوجه|أقوال|أصول)|(?:أوجه|أصول) (ثلاث|أربع|خمس)ة")
 # It has come before; as we have said.
 _REFERS_BACK = cue(
     r"\b(?:وقد|كما|على ما) (?:تقدم|مضى|مضت|مر|سبق|(?:ذكر|فسر|بين|قدم)(?:ت|نا)?(?:ه|ها)?)(?: \w+){0,4}\W*$"
+    r"|\. ثم \w+ (?:ذلك|هذا)\W*$"
 )
 # "Then he stressed this", "and he also said": a paragraph's last words, which bring in the next verse.
 _LEADS_ON = cue(r"\b(?:ثم (?:أكد|ذكر|وصف|بين|فسر|عاد|أخبر|زاد)|(?:ثم |[وف])قال)(?: \w+){0,5}\W*$")
@@ -118,4 +124,4 @@ def breaks_its_promise(excerpt: Excerpt, span: Span) -> bool:
     if promise and not _KEEPS_PROMISE.search(excerpt.text, promise.end(), span.end):
         return True
     counted = _COUNTS_ITS_WAYS.search(excerpt.text, *span)
-    return bool(counted and excerpt.text.find(_LAST_WAY[counted[1]], counted.end(), span.end) < 0)
+    return bool(counted and excerpt.text.find(_LAST_WAY[counted[1] or counted[2]], counted.end(), span.end) < 0)

@@ -20,8 +20,13 @@ from baligh.structure.poets import is_a_name_alone
 from baligh.structure.verse import BASE
 
 _PLURAL_OF, _ALSO, _ANOTHER = "جمع", cue("أيضا"), cue("غيره|آخرون")
-# From X, and no more; like the last; a case; its plural is; for emphasis. Or it has "here", or a second gloss in it.
-_NO_SENSE = cue(r"^(?:من(?: \w+){1,2}$|مثله|بال(?:رفع|نصب|خفض|جر)|[يت]جمع|للمبالغة)\b|\bها? ?هنا\b|\w: \w")
+# From X, and no more; like the last; a case; its plural is; for emphasis; how; perhaps; the subject of kāna.
+# Or it has "here", or a second gloss in it.
+_NO_SENSE = cue(
+    r"^(?:من(?: \w+){1,2}$|مثله|بال(?:رفع|نصب|خفض|جر)|[يت]جمع|للمبالغة|كيف|لعل\w*|اسم (?:كان|ليس|إن))\b"
+    r"|\bها? ?هنا\b|\w: \w"
+)
+_LOOSE_END = cue(r" (?:أيضا|أي|لم|لا|يقال|قيل)$")  # also, that is, not, it is said
 _DIGIT = re.compile(r"\d")  # the old authors wrote numbers in words, so a digit is an edition's
 
 
@@ -57,9 +62,19 @@ def _repeats_itself(excerpt: Excerpt, start: int, wrong: Span) -> bool:
     return all(word in WORD.findall(right) for word in words.split())
 
 
-def _ends_in_a_particle(excerpt: Excerpt, term: Span) -> bool:
-    """Then the note's own next word was taken for the verse's."""
-    return " " in (words := excerpt.text[slice(*term)]) and ends_in_mid_air(words)
+def _term_objection(excerpt: Excerpt, claim: Claim, term: Span) -> str | None:
+    words = excerpt.text[slice(*term)]
+    if claim.meaning and not claim.in_verse and _LOOSE_END.search(words):
+        return "cut_short"
+    if claim.kind == "grammar" and claim.verses and claim.aspect != "objection":
+        if " " in words and ends_in_mid_air(words):  # the note's own next word was taken for the verse's
+            return "cut_short"
+        return None if claim.in_verse else "term_not_in_verse"
+    if excerpt.text[term.start - 1] != "ب" or words.startswith("ال"):
+        return None
+    # The b was taken for "by", and may be the word's own first letter.
+    shown = [word for line in claim.verses for word in excerpt.verses[line].words]
+    return None if claim.in_verse and f"ب{words.split()[0]}" not in shown else "mid_word"
 
 
 def _poet_objection(excerpt: Excerpt, claim: Claim) -> str | None:
@@ -76,8 +91,8 @@ def objection(excerpt: Excerpt, claim: Claim) -> str | None:
         return reason
     if claim.term and claim.meaning and (reason := _gloss_objection(excerpt, claim.term, claim.meaning)):
         return reason
-    if claim.term and not claim.subject and claim.kind == "grammar" and _ends_in_a_particle(excerpt, claim.term):
-        return "cut_short"
+    if claim.term and claim.about.name != "aya" and (reason := _term_objection(excerpt, claim, claim.term)):
+        return reason
     if claim.aspect == "correctness" and claim.term and _repeats_itself(excerpt, claim.statement.start, claim.term):
         return "needs_context"
     if claim.aspect == "poet":  # the name stands inside "X said:", which is no speaker's cue

@@ -99,6 +99,11 @@ def of_like_keys(cases: Sequence[Case]) -> list[Four]:
     return fours
 
 
+def of_clauses(cases: Sequence[Case]) -> list[Four]:
+    """Paraphrases have no form to match and are few, so all of a like length are tried together."""
+    return _by_length(cases, _LOOSE)[0]
+
+
 def of_labels(cases: Sequence[Case]) -> list[Four]:
     """For keys from a short list. The commonest go first, which leaves the fewest over."""
     piles: dict[frozenset[str], list[Case]] = defaultdict(list)

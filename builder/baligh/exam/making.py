@@ -90,7 +90,8 @@ def _fours_of(kind: str, cases: list[Case], lexicon: Lexicon, hemistichs: Iterab
         return fours.of_labels(meters.confirmed(cases, hemistichs))
     if kind == "parsing":
         return fours.of_labels(cases)
-    return fours.of_like_keys(list(islice(filter(None, map(lexicon.vetted, cases)), _MOST_OF_A_KIND)))
+    vetted = list(islice(filter(None, map(lexicon.vetted, cases)), _MOST_OF_A_KIND))
+    return fours.of_clauses(vetted) if kind == "paraphrase" else fours.of_like_keys(vetted)
 
 
 def _items(four: Four, books: Mapping[str, Found]) -> Iterator[dict[str, Any]]:

@@ -24,7 +24,7 @@ _AFTERTHOUGHT = cue(r"(?:لأن\w*|إذ|ثم|حتى|مما|بذلك)\b")  # it g
 _THAT_IS = cue(r"(?:أي|يعني|يريد|يقول) ")
 _OPENING = 22  # characters before the paraphrase, besides the words that it takes up
 _FEWEST_WORDS, _MOST_WORDS, _FEWEST_STEMS = 4, 40, 3
-_LEAST_SHARE = 1 / 5  # of the paraphrase, so that a key is no afterthought
+_LEAST_SHARE = 1 / 7  # of the paraphrase, so that a key is no afterthought
 # يضرب لمن يطلب ما لا يدرك: "it is said of one who seeks what he cannot reach".
 _IS_SAID = cue(
     r"\b(?:و?يضرب(?: (?:هذا|المثل|مثلا?))*|يقال(?: هذا| ذلك)?(?= لمن| عند)) "

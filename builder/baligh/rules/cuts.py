@@ -33,7 +33,7 @@ class Options(NamedTuple):
 
 def _may_end(tokens: Tokens) -> Flags:
     """After a word or a closing mark, and never inside a verse."""
-    follows_a_word = np.roll(tokens.is_word | tokens.are("close"), 1)
+    follows_a_word = np.roll(tokens.is_word & ~tokens.are("and_alone") | tokens.are("close"), 1)
     return np.where(tokens.role == PROSE, follows_a_word, tokens.are("newline")) & ~tokens.are("close")
 
 
@@ -49,7 +49,11 @@ def _options(counts: Counts, start: Ints, ends: Ints, limit: Ints) -> Options:
 
 def definition_ends(counts: Counts, proposals: Proposals) -> Options:
     tokens, body = counts.tokens, proposals.body
-    is_turn = ~tokens.is_word | (tokens.linked > 0) | tokens.are(*_TURNS, "like", "because", "it_is", "also", "when")
+    is_turn = (
+        ~tokens.is_word
+        | (tokens.linked > 0)
+        | tokens.are(*_TURNS, "like", "because", "it_is", "also", "when", "and_alone")
+    )
     is_turn |= np.roll(tokens.are("plural_of"), 2) | counts.starts[0]
     stop = _next(tokens.are("stop", "question_mark", "newline"), body - 1, 1)[:, 0]
     ends = _next(_may_end(tokens) & is_turn, body, _DEFINITION_ENDS)

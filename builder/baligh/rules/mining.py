@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from baligh.claims.claim import Claim, Commentary, Mined, Refusal, Use, claim_id
-from baligh.claims.context import context_objection
+from baligh.claims.context import context_objection, holds_only_here
 from baligh.claims.excerpt import Excerpt
 from baligh.claims.guards import commentary_objection, objection
 from baligh.claims.repeats import repeats
@@ -30,6 +30,7 @@ from baligh.subjects.finding import Subject
 _RUN = 2_500_000  # characters that are tokenised together, which bounds the memory
 _SEQUEL_REACH = 22  # tokens from a definition to what follows it
 _SHORT_ANSWER = 3  # words, of which one misprinted spoils it
+_A_RIVAL = 0.5  # the confidence of a sense that may be the verse's
 _BUCKET = 256  # characters
 _BARE_PLURAL = re.compile(r"جمع «?\w+»?(?: و«?\w+»?)?")  # the plural of X, or of X and Y
 
@@ -137,7 +138,8 @@ def _claim(excerpt: Excerpt, found: Scored) -> Claim:
 
 def _uses(claim: Claim, found: Scored, least: float) -> tuple[Use, ...]:
     qa, in_context, alone, reverse, _ = found.chances
-    uses = [Use("qa", qa if claim.verses == found.verses else min(qa, alone))]
+    is_as_scored = claim.verses == found.verses and (claim.about.name or not claim.definition or alone > 0)
+    uses = [Use("qa", qa if is_as_scored else min(qa, alone))]
     is_quoted = claim.in_verse or (claim.subject and claim.subject.quoted)
     if claim.meaning and is_quoted and claim.aspect in ("word", "phrase"):
         uses.append(Use("gloss_context", in_context))
@@ -150,15 +152,29 @@ def _uses(claim: Claim, found: Scored, least: float) -> tuple[Use, ...]:
     return tuple(use for use in uses if use.confidence >= least)
 
 
+def _senses_in_verses(excerpt: Excerpt, proposals: Sequence[Scored]) -> dict[Span, Span]:
+    """An author who lists a word's senses gives the verse's first, or marks it with "here"."""
+    glosses = [
+        (not holds_only_here(excerpt, found.term, found.definition), found.definition, found.in_verse)
+        for found in proposals
+        if found.in_verse and found.term and found.definition and found.chances[0] >= _A_RIVAL
+        if found.rule.shape == "gloss"
+    ]
+    return {in_verse: definition for _, definition, in_verse in sorted(glosses, reverse=True)}
+
+
 class _Admission:
     """One entry's proposals, which come likeliest first."""
 
-    def __init__(self, excerpt: Excerpt, policy: Policy) -> None:
+    def __init__(self, excerpt: Excerpt, policy: Policy, proposals: Sequence[Scored]) -> None:
         self._excerpt, self._least, self._notes_all = excerpt, policy.least, not policy.least_noted
         self._claims: list[Claim] = []
         self._commentaries: list[Commentary] = []
         self._refusals: list[Refusal] = []
         self._nearby: dict[int, list[Claim]] = defaultdict(list)
+        self._senses = _senses_in_verses(excerpt, proposals)
+        for found in proposals:
+            self._consider(found)
 
     def _refuse(self, reason: str, found: Scored) -> None:
         self._refusals.append(Refusal(reason, found.statement, detail=f"{found.rule.name} {found.chances[0]:.2f}"))
@@ -173,7 +189,7 @@ class _Admission:
         else:
             self._commentaries.append(commentary)
 
-    def consider(self, found: Scored) -> None:
+    def _consider(self, found: Scored) -> None:
         if found.rule.shape == "commentary":
             return self._consider_commentary(found)
         if max(found.chances[: 4 if found.definition else 1]) < self._least:
@@ -182,9 +198,11 @@ class _Admission:
         buckets = range(claim.statement.start // _BUCKET, claim.statement.end // _BUCKET + 1)
         if any(repeats(claim, other) for bucket in buckets for other in self._nearby[bucket]):
             return self._refuse("repeats_a_fact", found) if self._notes_all else None
-        if claim.definition and claim.verses and (reason := context_objection(excerpt, claim)):
+        if claim.definition and claim.verses and (reason := context_objection(excerpt, claim, self._senses)):
             self._refuse(reason, found)
             claim = claim._replace(verses=(), in_verse=None)
+        if claim.definition and claim.term and holds_only_here(excerpt, claim.term, claim.definition):
+            found = found._replace(chances=[*found.chances[:2], 0, 0, found.chances[-1]])
         uses = _uses(claim, found, self._least)
         if reason := "misprinted" if found.is_misprinted else objection(excerpt, claim) if uses else "low_confidence":
             return self._refuse(reason, found)
@@ -219,8 +237,8 @@ def mine(excerpts: Sequence[Excerpt], policy: Policy = Policy()) -> dict[str, Mi
     """By entry. The entries are of one book, in its order."""
     mined: dict[str, Mined] = {}
     for run in runs_of(excerpts):
-        admissions, starts = [_Admission(excerpt, policy) for excerpt in run], [one.span.start for one in run]
+        proposals, starts = [list[Scored]() for _ in run], [one.span.start for one in run]
         for found in scored(scoring_of(run, policy.scorer or shipped()), min(policy.least, policy.least_noted)):
-            admissions[bisect_right(starts, found.statement.start) - 1].consider(found)
-        mined |= {excerpt.entry.id: admission.result() for excerpt, admission in zip(run, admissions, strict=True)}
+            proposals[bisect_right(starts, found.statement.start) - 1].append(found)
+        mined |= {one.entry.id: _Admission(one, policy, own).result() for one, own in zip(run, proposals, strict=True)}
     return mined

@@ -98,4 +98,5 @@ class Scoring:
         cases = columns(facets_at(self.tokens, inputs.tokens[rows]), inputs.rule[rows], inputs.numbers[rows], task)[0]
         of_network, of_trees, shift = self._weights["trees.blend"][:, task]
         logits[rows, task] = of_network * logits[rows, task] + of_trees * votes(self._weights, cases) + shift
+        logits[:, :-1] = logits[:, :-1] * self._weights["audited"][0] + self._weights["audited"][1]
         return chance(logits)

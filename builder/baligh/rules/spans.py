@@ -25,10 +25,11 @@ def _between(tokens: Tokens, first: Ints, end: Ints, skipped: Ints | Flags | int
     return np.column_stack([start, np.where(end > first, tokens.ends.take(end - 1, mode="clip"), start)])
 
 
-def _and_is_dropped(tokens: Tokens, at: Ints) -> Flags:
+def _and_is_dropped(tokens: Tokens, found: Proposals, at: Ints) -> Flags:
     """An "and" that ties an answer to what went before is no part of it, but one that is quoted is."""
     is_quoted = np.isin(tokens.place[at], [PLACES.index("opens_quotation"), PLACES.index("cited")])
     may_be_a_verses = tokens.are("plain_word", "by_word")[at] & (tokens.place[at] == PLACES.index("after_verse"))
+    may_be_a_verses &= ~have_shape(found.rule, "gloss") | (found.in_verse > 0)
     return np.asarray((tokens.linked[at] > 0) & ~is_quoted & ~may_be_a_verses)
 
 
@@ -43,8 +44,10 @@ def spans_of(tokens: Tokens, found: Proposals) -> Spans:
     )
     first = tokens.lines.in_book.take(found.verse, mode="clip")
     return Spans(
-        _between(tokens, found.start, end, _and_is_dropped(tokens, found.start) & ~is_name),
-        _between(tokens, found.term, found.term_end, (_and_is_dropped(tokens, found.term) & opens_a_clause) | has_by),
+        _between(tokens, found.start, end, _and_is_dropped(tokens, found, found.start) & ~is_name),
+        _between(
+            tokens, found.term, found.term_end, (_and_is_dropped(tokens, found, found.term) & opens_a_clause) | has_by
+        ),
         _between(tokens, found.body, np.where(is_name, found.body, found.definition_end)),
         _between(tokens, found.in_verse, in_verse_end * (found.in_verse > 0)),
         np.column_stack([first, first + (found.verse_end - found.verse) * (found.subject == 0)]),
