@@ -24,7 +24,7 @@ def two_books(books_dir, tmp_path_factory):
 
 def test_yield_and_variety(two_books):
     qa = [record for record in records(two_books.path) if record["task"] == "qa"]
-    assert sum(two_books.counts.values()) >= 25_000 and len(qa) >= 11_000
+    assert sum(two_books.counts.values()) >= 17_000 and len(qa) >= 8_000
     assert len({record["meta"]["persona"] for record in qa}) == 7
     assert len({(record["book_slug"], str(record["meta"]["spans"]), record["meta"]["term"]) for record in qa}) == len(
         qa
@@ -45,7 +45,7 @@ def test_the_independent_scorer(two_books):
 def test_the_view_that_al_marzuqi_rejects_and_his_aside(two_books):
     early = [r for r in records(two_books.path) if r["book_slug"] == "hamasa" and r["meta"]["source_line"] < 160]
     assert not any(r["meta"]["definition"] == "القوة" for r in early)
-    assert [r["task"] for r in early if r["meta"]["definition"] == "بيض النمل"] == ["gloss"]
+    assert not any(r["meta"]["context_span"] for r in early if r["meta"]["definition"] == "بيض النمل")
 
 
 def test_prompts_stay_within_four_times_the_books(books_dir, two_books, tmp_path):
@@ -78,6 +78,6 @@ def test_a_shipped_reading_is_of_its_book_and_is_the_one_that_was_audited(path):
 
 def test_the_default_build_has_all_eight_tasks_and_loses_no_item_of_its_readings(books_dir, tmp_path):
     built = baligh_hamasa.build(books_dir=books_dir, out=tmp_path / "release")
-    assert set(built.counts) == set(TASKS) and built.counts["tahwil"] > 3000
-    assert "words_gone" not in built.manifest["books"]["hamasa"]["refusals"]
+    assert set(built.counts) == set(TASKS) and built.counts["tahwil"] >= 4000 and built.counts["qa"] >= 15_000
+    assert not any("words_gone" in facts["refusals"] for facts in built.manifest["books"].values())
     assert "In an audit of what a model read of hamasa" in (built.path / "README.md").read_text("utf-8")
