@@ -16,6 +16,7 @@ from baligh.arabic.letters import MARK, skeleton
 from baligh.book_mining import mine_book
 from baligh.records import Record
 from baligh.sources.config import catalogue, resolve
+from baligh.sources.files import cache_folder, with_folders
 from baligh.sources.read import read_book
 from editions import as_epub, as_excel, as_html, as_text, as_word
 
@@ -25,7 +26,8 @@ EXPORTS = {"islah": "islah.htm", "abyat-sibawayh": "abyat-sibawayh"}
 
 def records_of(path: Path) -> list[Record]:
     gc.collect()
-    return mine_book(read_book(resolve(path), path)).records
+    config = with_folders(resolve(path), Path(sys.argv[1], "books"), cache_folder(None))  # for the muṣḥaf
+    return mine_book(read_book(config, path)).records
 
 
 def answers(records: list[Record]) -> list[str]:

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import baligh_hamasa
+from baligh.arabic.words import has_root
 from baligh.checks.ayat import _ayat, ayat_match
 from baligh.checks.rows import rows_of
 from baligh.errors import BalighError
@@ -16,8 +17,7 @@ from baligh.resources import settings
 from baligh.sources import files
 from baligh.sources.mushaf import SURAS, read_mushaf
 from baligh.structure.layout import lay_out
-from baligh.subjects.ayat import _in_order
-from baligh.subjects.finding import has_root
+from baligh.subjects.ayat import _in_order, spelled
 from helpers import SHARED, book_from, mine_book, records, turns, write
 
 MUSHAF = SHARED / "books" / settings("mushaf")["source"]["file"]
@@ -217,3 +217,13 @@ def test_the_books_order_is_the_longest_run_that_never_goes_back(numbers):
     run = _in_order(numbers)
     assert len(run) == max(longest, default=0) and run == sorted(run)
     assert [numbers[at] for at in run] == sorted(numbers[at] for at in run)
+
+
+@pytest.mark.parametrize(("one", "other"), [("الاية", "لاية"), ("والارض", "ولارض")])
+def test_the_article_is_not_taken_for_a_particle(one, other):
+    assert spelled(one) != spelled(other) and spelled("الرحمان") == spelled("الرحمن")
+
+
+def test_roots_are_found_in_plain_text_too():
+    text = ROOTS.replace("### | (", "# ").replace(")", "")
+    assert about(qa(text), "الحسام") == [("headword", "حسم")]

@@ -85,3 +85,11 @@ def stems_of(words: Iterable[str]) -> set[str]:
 
 def stems(text: str) -> set[str]:
     return stems_of(WORD.findall(text))
+
+
+def has_root(words: str, root: str) -> bool:
+    """Whether a word has the root's strong letters in order, and only affixes besides. Both are plain text."""
+    strong = "".join(dict.fromkeys(root.translate(_WEAK).replace(" ", "")))
+    inside = f"[اويءئؤتطدن{strong}]*".join(strong)
+    pattern = re.compile(f"[وفبكلاسمتنيءئؤ]*{inside}[اويءئؤةتن{strong}]*(?:ه[ام]?|كم?)?")
+    return bool(strong) and any(map(pattern.fullmatch, words.split()))

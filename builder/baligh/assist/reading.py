@@ -211,7 +211,7 @@ def _parse(text: bytes) -> Any:
     if not isinstance(name, str) or name not in _LINES:
         raise ValueError(f"`is` should be one of {', '.join(_LINES)}")
     if name == "reading" and row.get("format") not in range(1, FORMAT + 1):
-        raise ValueError(f"it has format {row.get('format')!r:.20}, and this Balīgh reads up to {FORMAT}; upgrade it")
+        raise ValueError(f"its format, {row.get('format')!r:.20}, is newer than this Balīgh's {FORMAT}; upgrade Balīgh")
     if "items" in row:
         raise ValueError("each item has a line of its own")
     return _adapter(name).validate_python(row)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from baligh.structure.runs import METER_NOTE
 from baligh.structure.titles import AYA, PAIR, PROVERB, ROOT, Title
 from baligh.structure.verse import BASE
 
+_LONGEST_CHAPTER = 100_000  # characters
 PROSE, BASE_VERSE, CITED_VERSE, HEADING = range(4)  # a title has the role of a base verse
 SORTS = (None, AYA, PROVERB, ROOT, PAIR)
 _HE_SAID = cue(r"\W*و?قالت? ")
@@ -79,9 +81,25 @@ class _Walk:
             return line.end - line.start < _SHORT_LINE / 2 and not _OPENS_A_NOTE.search(text, *line.span)
         return "headword" in subjects and self.group[1] != self.at and bool(_OPENS_AN_ARTICLE.match(text, line.start))
 
-    def _of_other(self, line: Line) -> tuple[int, bool]:
+    @cached_property
+    def _marks_no_headings(self) -> bool:
+        return sum(bool(line.heading) for line in self.book.lines) < len(self.book.plain) / _LONGEST_CHAPTER
+
+    def _looks_like_a_heading(self, number: int, line: Line) -> bool:
+        """A few words with no stop, between two finished paragraphs of prose."""
         text = self.book.plain
-        if line.heading:
+        return (
+            self.layout.profile.is_punctuated
+            and self._marks_no_headings
+            and line.end - line.start < _SHORT_LINE / 2
+            and text[line.end - 1] not in ".:،؟!"
+            and text[line.start - 2] == "."
+            and number + 1 not in self.layout.verses
+        )
+
+    def _of_other(self, number: int, line: Line) -> tuple[int, bool]:
+        text = self.book.plain
+        if line.heading or self._looks_like_a_heading(number, line):
             self.group = self.cited = 0, 0
             return PROSE if self.layout.profile.has_base_text and _HE_SAID.match(text, line.start) else HEADING, True
         if line.end - line.start < _SHORT_LINE and (
@@ -110,7 +128,9 @@ class _Walk:
                     yield self._row(line.end - len(note), number, PROSE, False)
             else:
                 yield self._row(
-                    line.start, number, *(self._of_a_verse(verse.role == BASE) if verse else self._of_other(line))
+                    line.start,
+                    number,
+                    *(self._of_a_verse(verse.role == BASE) if verse else self._of_other(number, line)),
                 )
 
 

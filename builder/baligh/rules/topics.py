@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from baligh.arabic.words import has_root
 from baligh.claims.aspects import ASPECTS
 from baligh.rules.lines import SORTS
 from baligh.rules.links import Pairs, is_about_words
@@ -14,7 +15,7 @@ from baligh.rules.tokens import Flags, Tokens
 from baligh.rules.vocabulary import Ints
 from baligh.sources.book import Span
 from baligh.structure.titles import AYA, PAIR, PROVERB, ROOT
-from baligh.subjects.finding import Subject, has_root
+from baligh.subjects.finding import Subject
 
 
 class Topics(NamedTuple):

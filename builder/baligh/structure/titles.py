@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from baligh.arabic.letters import cue
-from baligh.arabic.words import without_article
+from baligh.arabic.words import has_root, without_article
 from baligh.sources.book import Book, Line, Span
 
 PROVERB, ROOT, PAIR, AYA = "proverb", "root", "pair", "aya"
@@ -21,9 +21,10 @@ _ROOT = re.compile(r"[(\[]? ?([ء-ي]{2,4}|[ء-ي](?: [ء-ي]){1,3}) ?[)\]]?:?")
 # The difference between X and Y; and the note itself, if it is run on with "that".
 _PAIR = cue(r"و?(?:الفرق )?بين ((?:[^ .]+ ){1,4}?و ?[^ .]+(?: [^ .]+){0,5}?)(?:[:.]?$|(?=:? أن ))")
 _GOD_SAID = cue(r"(?:قال|قوله) (?:الله )?(?:تعالى|عز وجل):? ?[({«﴿](.+?)[)}»﴾]?\.?$")
+_ONLY_AN_AYA = cue(r"قال (?:الله )?(?:تعالى|عز وجل):? ?[({«﴿]([^(){}«»﴿﴾]+)[)}»﴾]?\.?$")
 _OPENS_SURA = cue(r"[^ء-ي]*(?:(?:ومن|تفسير|إعراب|غريب) )?(?:ال)?سورة ")
 _QUOTES_GOD = cue(r"و?قوله (?:تعالى|عز وجل)")
-_FEWEST, _SHORT_LINE = 3, 110  # titles of one sort that make a book's habit; characters
+_FEWEST, _SHORT_LINE, _OPENING = 3, 110, 200  # titles of one sort that make a book's habit; characters
 
 
 class Title(NamedTuple):
@@ -61,6 +62,12 @@ def _proverbs(book: Book, prose: list[tuple[int, Line]]) -> list[Title]:
     return [title for title in found if not runs_notes_on or _is_a_saying_alone(book, title)]
 
 
+def _is_taken_up(book: Book, at: int, root: str) -> bool:
+    """Plain text marks no headings, but a root's article soon has a word of it."""
+    start = book.lines[at].end
+    return has_root(book.letters[start : start + _OPENING], root)
+
+
 def _headed(book: Book, at: int, line: Line) -> Title | None:
     text = book.plain
     if (pair := _PAIR.match(text, *line.span)) and (line.heading or "الفرق" in text[line.start : line.start + 6]):
@@ -68,10 +75,10 @@ def _headed(book: Book, at: int, line: Line) -> Title | None:
     if (
         line.end - line.start < 12
         and (root := _ROOT.fullmatch(text, *line.span))
-        and (line.heading or root[0][0] in "([")
+        and (line.heading or root[0][0] in "([" or _is_taken_up(book, at, root[1]))
     ):
         return Title(ROOT, at, Span(*root.span(1)), line.end)
-    aya = _GOD_SAID.match(text, *line.span) if line.heading else None
+    aya = (_GOD_SAID if line.heading else _ONLY_AN_AYA).match(text, *line.span)
     return Title(AYA, at, Span(*aya.span(1)), line.end) if aya else None
 
 
@@ -94,6 +101,7 @@ def find_titles(book: Book, verses: Collection[int]) -> dict[int, Title]:
     prose = [(at, line) for at, line in enumerate(book.lines) if at not in verses]
     pages = len(book.plain) / 1500
     titles = list(_habitual([title for pair in prose if (title := _headed(book, *pair))], pages / 6))
+    titles = [title for title in titles if title.sort != AYA] if titles and not follows_the_quran(book) else titles
     if len(_IS_SAID_OF.findall(book.plain)) >= max(_FEWEST, pages / 2):
         titles += _proverbs(book, prose)
     return {title.line: title for title in sorted(titles, key=lambda title: title.line)}

@@ -12,14 +12,15 @@ from baligh.sources.mushaf import Aya
 
 # Editions spell a word with and without its alif, and seat its hamza as they like.
 _SPELLING = str.maketrans("ةئؤ", "هءء", "ا")
+_ARTICLE = re.compile("^([وف]?[بك]?)ال")
 _PARTICLES = "(?:[وف]?[بلك]?)"
 _RUN = 3  # words that must be found together in just one āya, to show where the book is
 _WIDEST = 60  # āyāt; between two such sightings that lie further apart, only a long quotation is believed
 
 
-def spelled(words: str) -> str:
-    """Of plain text."""
-    return words.translate(_SPELLING).replace("ء", "")
+def spelled(word: str) -> str:
+    """Of plain text. The article keeps a mark of its alif, or "the sign" would be "surely a sign"."""
+    return _ARTICLE.sub(r"\1-ل", word).translate(_SPELLING).replace("ء", "")
 
 
 class Found(NamedTuple):

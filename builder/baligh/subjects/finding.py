@@ -5,6 +5,7 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
+from baligh.arabic.words import has_root
 from baligh.sources.book import Book, Span
 from baligh.sources.mushaf import mushaf_file, read_mushaf
 from baligh.structure import titles
@@ -13,7 +14,6 @@ from baligh.structure.titles import Title
 from baligh.subjects.ayat import Track
 
 _OF_A_TITLE = {titles.PROVERB: "proverb", titles.ROOT: "headword", titles.PAIR: "headword"}
-_WEAK = str.maketrans("", "", "اويءئؤ ")
 
 
 class Subject(NamedTuple):
@@ -26,14 +26,6 @@ class Subject(NamedTuple):
     @property
     def whole(self) -> "Subject":
         return self._replace(quoted=None)
-
-
-def has_root(words: str, root: str) -> bool:
-    """Whether a word has the root's strong letters in order, and only affixes besides. Both are plain text."""
-    strong = "".join(dict.fromkeys(root.translate(_WEAK)))
-    inside = f"[اويءئؤتطدن{strong}]*".join(strong)
-    pattern = re.compile(f"[وفبكلاسمتنيءئؤ]*{inside}[اويءئؤةتن{strong}]*(?:ه[ام]?|كم?)?")
-    return bool(strong) and any(map(pattern.fullmatch, words.split()))
 
 
 class Subjects:
