@@ -40,7 +40,7 @@ Save one line for every number as {answer}: the number, a space, and `right` or 
 
 """
 _LABELS = {"gloss_context": "here", "gloss": "alone", "gloss_reverse": "reverse"}
-_BEFORE, _AFTER, _LONGEST, _SHEET = 45, 50, 1500, 88_000  # characters
+_BEFORE, _AFTER, _LONGEST, _SHEET = 55, 75, 1500, 88_000  # characters
 _BLOCK = 4  # neighbouring claims, which can share a verse on the sheet
 
 

@@ -81,7 +81,7 @@ class Page:
         if isinstance(proposal, Commentary):
             return f"{SHARH} {where}"
         said, text = f"{ASPECTS[proposal.aspect].read_as} {where}", self.book.bare
-        if proposal.aspect == "poet":
+        if ASPECTS[proposal.aspect].shape == "name":
             return f"poet L{self._number_at(proposal.statement.start)} V{verses} {text[slice(*proposal.statement)]}"
         if proposal.voice:
             said += f" speaker({text[slice(*proposal.voice.cue)]})"

@@ -4,6 +4,7 @@ import re
 
 from baligh.arabic.letters import WORD, cue, plain
 from baligh.arabic.words import without_article
+from baligh.claims.aspects import ASPECTS
 from baligh.claims.bounds import (
     breaks_its_promise,
     ends_in_mid_air,
@@ -14,9 +15,9 @@ from baligh.claims.bounds import (
 )
 from baligh.claims.claim import Claim, Commentary
 from baligh.claims.excerpt import Excerpt
-from baligh.claims.stance import is_rejected, quotes_a_transmitter
+from baligh.claims.stance import is_rejected, may_be_anothers, quotes_a_transmitter
 from baligh.sources.book import Span
-from baligh.structure.poets import is_a_name_alone
+from baligh.structure.poets import is_a_name_alone, is_of_a_name
 from baligh.structure.verse import BASE
 
 _PLURAL_OF, _ALSO, _ANOTHER = "جمع", cue("أيضا"), cue("غيره|آخرون")
@@ -80,7 +81,7 @@ def _term_objection(excerpt: Excerpt, claim: Claim, term: Span) -> str | None:
 def _poet_objection(excerpt: Excerpt, claim: Claim) -> str | None:
     """Where an edition has lost a cited verse, its poet's name runs on to the next verse of the poem explained."""
     name, verse = " ".join(excerpt.words(*claim.statement)), excerpt.layout.verses[claim.verses[0]]
-    if not is_a_name_alone(name):
+    if not (is_a_name_alone(name) if claim.aspect == "poet" else is_of_a_name(name)):
         return "not_a_name"
     is_set_out = verse.role == BASE and excerpt.layout.profile.has_base_text
     return "another_poet" if is_set_out and not (verse.poet and name.startswith(plain(verse.poet))) else None
@@ -95,15 +96,20 @@ def objection(excerpt: Excerpt, claim: Claim) -> str | None:
         return reason
     if claim.aspect == "correctness" and claim.term and _repeats_itself(excerpt, claim.statement.start, claim.term):
         return "needs_context"
-    if claim.aspect == "poet":  # the name stands inside "X said:", which is no speaker's cue
+    if ASPECTS[claim.aspect].shape == "name":  # the name stands inside "X said:", which is no speaker's cue
         return _poet_objection(excerpt, claim)
     if ends_on_a_reference(excerpt, claim.statement) or (
         claim.voice and _ANOTHER.search(excerpt.text, *claim.voice.cue)
     ):
         return "leans_on_unseen_text"
+    if may_be_anothers(excerpt, claim):
+        return "unsure_speaker"
     opens_on_its_term = claim.term is not None and claim.term.start == claim.statement.start
     if points_at_nothing(excerpt, claim.statement) and not (
-        opens_on_its_term or claim.sense or claim.aspect in ("story", "correctness") or claim.kind == "parallel"
+        opens_on_its_term
+        or claim.sense
+        or claim.aspect in ("story", "correctness", "ground")
+        or claim.kind == "parallel"
     ):
         return "dangling_start"
     return "rejected_by_author" if is_rejected(excerpt, claim) else None

@@ -1,5 +1,6 @@
 """Whether two claims are one fact."""
 
+from baligh.claims.aspects import ASPECTS
 from baligh.claims.claim import Claim
 from baligh.sources.book import Span
 
@@ -34,6 +35,6 @@ def repeats(one: Claim, other: Claim) -> bool:
         return _says_its_meaning_again(one, other)
     if other.term and other.meaning:
         return _says_its_meaning_again(other, one)
-    if "poet" in (one.aspect, other.aspect):
-        return one.aspect == other.aspect
+    if "name" in (shapes := {ASPECTS[claim.aspect].shape for claim in (one, other)}):
+        return len(shapes) == 1
     return abs(one.statement.start - other.statement.start) < _TOGETHER or (one.kind == other.kind and overlap > 0.5)

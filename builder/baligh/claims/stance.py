@@ -42,7 +42,7 @@ _PLAINLY_REFUTED = cue(
     r"\W*[وف]?(?:ليس (?:هذا |ذلك )?(?:بشيء|بصحيح|بصواب|كذلك)|(?:هذا|هو|ذلك) (?:خطأ|غلط|باطل|فاسد|تصحيف))\b"
 )
 _STOP = re.compile(r"[.؟!]+[»\]]? |\n|$")
-_PARAGRAPH_REACH = 1500
+_PARAGRAPH_REACH, _SPEAKER_REACH = 1500, 100  # characters
 
 
 def _is_among(name: str, names: list[str]) -> bool:
@@ -136,6 +136,14 @@ def voice_at(excerpt: Excerpt, offset: int) -> Voice | None:
         return None
     goes_on = (name and _is_among(name, names)) or (is_bracketed and speaker.start() > bracket)
     return _voice(speaker) if goes_on or speaker.start() >= sentence else None
+
+
+def may_be_anothers(excerpt: Excerpt, claim: Claim) -> bool:
+    """Whether a scholar was named so far back in the sentence that his words may have ended. A transmitter's run on."""
+    voice = claim.voice
+    if not voice or claim.statement.start - voice.cue.end < _SPEAKER_REACH:
+        return False
+    return not (voice.name and _is_among(excerpt.text[slice(*voice.name)], excerpt.book.config.transmitters))
 
 
 def _is_disowned(text: str, start: int, end: int) -> bool:

@@ -62,6 +62,11 @@ class Counts:
         return Counter(self.tokens.is_content & (self._before_a_colon | self.starts[0]) & (self.tokens.echo == 0))
 
     @cached_property
+    def lemmas(self) -> Counter:
+        """Quotations with a colon after them, each of which opens a note of its own."""
+        return Counter(self.tokens.are("close") & np.roll(self.tokens.are("colon"), -1))
+
+    @cached_property
     def echoes(self) -> Counter:
         return Counter((self.tokens.echo > 0) & self.tokens.is_content)
 

@@ -15,6 +15,7 @@ from baligh.rules.vocabulary import Ints
 
 _DEFINITION_ENDS, _ANSWER_ENDS, _GLOSS_ENDS = 6, 12, 6  # how many places are weighed
 _LONGEST_DEFINITION, _LONGEST_ANSWER, _LONGEST_COMMENTARY = 24, 260, 1800  # tokens
+_OPENING, _LONGEST_WAY = 10, 110  # tokens within which several views are announced, and that one of them takes
 # Words with which an author moves on, where no mark shows it.
 _TURNS = (
     "his_words", "he_says", "he_means", "that_is", "the_sense", "describes", "one_says", "it_is_said", "said",
@@ -64,6 +65,22 @@ def _run_to_a_paragraphs_end(rules: Ints) -> Flags:
     return have_aspect(rules, SHARH, "difference", "story")
 
 
+def _past_its_ways(counts: Counts, proposals: Proposals, limit: Ints) -> Ints:
+    """Where the last view starts, of a note that opens by announcing several; or else where its body does."""
+    tokens, body = counts.tokens, proposals.body
+    announced = counts.of("ways", "root_word")
+    at = np.append(np.flatnonzero(tokens.are("next_way") & (tokens.linked > 0)), len(tokens))
+    goes_on = (
+        (np.diff(at) < _LONGEST_WAY) & (announced(at[:-1], at[1:]) == 0) & (at[1:] < tokens.limit[tokens.line[at[:-1]]])
+    )
+    second = np.searchsorted(at, body).clip(max=len(at) - 1)
+    lists = np.append(0, np.cumsum(~goes_on))
+    last = at[np.searchsorted(lists, lists[second], "right") - 1]
+    opening = announced(proposals.start, np.minimum(body + _OPENING, at[second]))
+    has_ways = (opening > 0) & (announced(proposals.start, at[second]) == opening) & (at[second] < body + _LONGEST_WAY)
+    return np.where(has_ways & (last < limit), last + 3, body)
+
+
 def answer_ends(counts: Counts, proposals: Proposals) -> Options:
     tokens, start = counts.tokens, proposals.start
     may_end, limit = _may_end(tokens), tokens.limit[tokens.line[start]] - 1
@@ -74,7 +91,8 @@ def answer_ends(counts: Counts, proposals: Proposals) -> Options:
     is_stop = tokens.are("stop", "question_mark", "newline", "semicolon")
     is_end = may_end & (is_stop | opens | tokens.are("comma") & np.roll(opens, -1))
     is_gloss = have_shape(proposals.rule, "gloss")
-    ends = _next(is_end, np.where(is_gloss, proposals.definition_end, proposals.body), _ANSWER_ENDS)
+    earliest = np.where(is_gloss, proposals.definition_end, _past_its_ways(counts, proposals, limit))
+    ends = _next(is_end, earliest, _ANSWER_ENDS)
     ends[is_gloss] = np.column_stack([proposals.definition_end, ends[:, :-1]])[is_gloss]
     ends[is_gloss, _GLOSS_ENDS:] = len(tokens)
     is_commentary = _run_to_a_paragraphs_end(proposals.rule)
@@ -124,10 +142,10 @@ def cut_inputs(counts: Counts, proposals: Proposals, options: Options) -> Inputs
     start, body, end = proposals.start[rows], proposals.body[rows], options.ends[options.is_open]
     after = end + ~tokens.is_word[end] + tokens.are("and_alone").take(end + 1, mode="clip")
     term = np.where(proposals.term_end > proposals.term, tokens.root[counts.next_content[proposals.lemma]], 0)[rows]
-    # Readings show where a commentary ends, and the other long answers end as it does.
-    rule = np.where(
-        _run_to_a_paragraphs_end(proposals.rule), [each.aspect for each in RULES].index(SHARH), proposals.rule
-    )
+    # Readings show where a commentary and a poet's name end. Other long answers and other names end as those do.
+    aspects = [each.aspect for each in RULES]
+    rule = np.where(_run_to_a_paragraphs_end(proposals.rule), aspects.index(SHARH), proposals.rule)
+    rule = np.where(have_shape(rule, "name"), aspects.index("poet"), rule)
     numbers = {
         "length": size(end - body),
         "past the definition": size(end - proposals.definition_end[rows]),
@@ -137,6 +155,7 @@ def cut_inputs(counts: Counts, proposals: Proposals, options: Options) -> Inputs
         "stops": size(counts.of("stop", "question_mark")(body, end)),
         "pauses": size(counts.of("comma", "semicolon")(body, end)),
         "colons": size(counts.of("colon")(body, end)),
+        "other words taken up": size(counts.lemmas(body + 1, end)),
         "lines": size(counts.of("newline")(body, end)),
         "turns": size(counts.of(*_TURNS)(body, end)),
         "words of the verse": size(counts.echoes(body, end)),
@@ -152,11 +171,22 @@ def cut_inputs(counts: Counts, proposals: Proposals, options: Options) -> Inputs
     return Inputs.of([start, body, end - 2, end - 1, end, end + 1, end + 2, end + 3], rule[rows], numbers)
 
 
-def best_cuts(network: Network, counts: Counts, proposals: Proposals, options: Options) -> tuple[Ints, Floats]:
+def caution(proposals: Proposals) -> Floats:
+    """What to add to the logit of each of an answer's ends. Judges fault a gloss that runs on, and a paraphrase that
+    stops short, far more often than the reverse."""
+    rank = np.arange(_ANSWER_ENDS, dtype=np.float32)
+    is_gloss, is_paraphrase = have_shape(proposals.rule, "gloss"), have_aspect(proposals.rule, "meaning", "core")
+    return np.asarray(is_paraphrase[:, None] * 0.5 * rank.clip(max=2) - is_gloss[:, None] * 0.8 * rank.clip(max=2))
+
+
+def best_cuts(
+    network: Network, counts: Counts, proposals: Proposals, options: Options, bias: Floats | int = 0
+) -> tuple[Ints, Floats]:
     """Each proposal's likeliest end and its chance, which is 0 where it has no option."""
     open_count = options.is_open.sum(1, keepdims=True)
     doubtful = options._replace(is_open=options.is_open & (open_count > 1))
     logits = np.where(options.is_open, 0, -1e4).astype(np.float32)
     logits[doubtful.is_open] = network(cut_inputs(counts, proposals, doubtful))[:, 0]
+    logits += bias
     chances = (open_count[:, 0] > 0) / np.exp(logits - logits.max(1, keepdims=True)).sum(1)
     return options.ends[np.arange(len(logits)), logits.argmax(1)], chances.astype(np.float32)

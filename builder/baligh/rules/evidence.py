@@ -23,8 +23,9 @@ _COUNTED = (
     ("grammar_term", "takes_case", "slot", "pronoun", "letter"), ("form_term", "plural_of", "its_origin"),
     ("figure_term", "likened", "alluded", "aim"), ("is_read", "is_recited"), ("is_said_of",),
     ("said_before",), ("disowned",), ("scholar", "someone"),
-    ("this",), ("here",), ("also",), ("talk",), ("may",), ("the_verse",),
+    ("this",), ("here",), ("also",), ("talk",), ("ways",), ("next_way",), ("may",), ("the_verse",),
 )  # fmt: skip
+_OTHER_VIEWS = ("talk", "ways", "next_way", "may", "it_is_said", "is_recited")
 _NEARBY = 14  # tokens
 
 
@@ -106,7 +107,8 @@ def evidence(counts: Counts, own: Proposals, doubts: Doubts, subjects: Sequence[
     first = tokens.line_starts[lines.entry_first[here]]  # what lies outside its entry must not sway a claim
     just_before, earlier = (np.maximum(start - reach, first) for reach in (_NEARBY, 2 * _NEARBY))
     just_after, later = (np.minimum(end + reach, tokens.limit[here]) for reach in (_NEARBY, 2 * _NEARBY))
-    head = _head(counts, own)
+    entry_end = tokens.line_starts[np.searchsorted(lines.entry_first, lines.entry_first[here], "right")]
+    head, misprints = _head(counts, own), counts.unknown(first, entry_end)
     root, word, in_its_line = tokens.root[head], tokens.core[head], np.maximum(earlier, tokens.line_starts[here])
     numbers = {
         **doubts._asdict(),
@@ -139,8 +141,10 @@ def evidence(counts: Counts, own: Proposals, doubts: Doubts, subjects: Sequence[
         "a paraphrase is open": counts.of("he_says", "the_sense")(just_before, start) > 0,
         "the root comes again": counts.in_text.before(root, just_after) >= end,
         "the root came just before": counts.in_text.before(root, start) >= earlier,
+        "misprints to expect": size(misprints / (entry_end - first).clip(200) * (end - start) * 10),
+        "other words taken up": size(counts.lemmas(own.body + 1, end)),
         "rare words a word": counts.rare(start, end) / (end - start).clip(1) * 4,
-        "another view is open": size(counts.of("talk", "may", "it_is_said", "is_recited")(in_its_line, start)),
+        "another view is open": size(counts.of(*_OTHER_VIEWS)(in_its_line, start)),
         "another view follows": counts.of("may", "it_is_said", "is_recited", "someone")(end, np.minimum(end + 4, later))
         > 0,
         "the word was just glossed": counts.glossed.before(word, own.term) >= np.maximum(start - 4 * _NEARBY, first),

@@ -29,7 +29,7 @@ _BASIC: dict[str, Flags] = {
     "word": len(NOT_WORDS) <= _CLASS,
 }
 _SHORTHANDS = {
-    "content": "noun|by_noun|by_word|plain_word|kind_of|letter_name",
+    "content": "noun|by_noun|by_word|for_word|plain_word|kind_of|letter_name",
     "sentence": "after_stop|opens_paragraph|after_verse",
     "clause": "linked|!mid_clause",
     "quoted": "word_in_verse|follows_in_verse",

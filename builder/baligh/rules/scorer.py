@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from baligh.rules.counts import Counts
-from baligh.rules.cuts import answer_ends, best_cuts, definition_ends
+from baligh.rules.cuts import answer_ends, best_cuts, caution, definition_ends
 from baligh.rules.evidence import Doubts, doubts_of, evidence
 from baligh.rules.links import link_inputs, pairs_of, with_verses
 from baligh.rules.network import Floats, Network, Weights, chance, embedded, facets_at
@@ -62,7 +62,7 @@ class Scoring:
         counts = self.counts
         ends, definition = best_cuts(self._network("definition"), counts, found, definition_ends(counts, found))
         found = found._replace(definition_end=np.where(definition > 0, ends, found.body))
-        ends, answer = best_cuts(self._network("answer"), counts, found, answer_ends(counts, found))
+        ends, answer = best_cuts(self._network("answer"), counts, found, answer_ends(counts, found), caution(found))
         ends = np.where(answer > 0, ends, found.start)
         return (
             found._replace(end=np.where(have_shape(found.rule, "name"), found.definition_end, ends)),

@@ -28,7 +28,8 @@ def _between(tokens: Tokens, first: Ints, end: Ints, skipped: Ints | Flags | int
 def _and_is_dropped(tokens: Tokens, found: Proposals, at: Ints) -> Flags:
     """An "and" that ties an answer to what went before is no part of it, but one that is quoted is."""
     is_quoted = np.isin(tokens.place[at], [PLACES.index("opens_quotation"), PLACES.index("cited")])
-    may_be_a_verses = tokens.are("plain_word", "by_word")[at] & (tokens.place[at] == PLACES.index("after_verse"))
+    may_be_a_verses = tokens.are("plain_word", "by_word", "for_word")[at]
+    may_be_a_verses &= tokens.place[at] == PLACES.index("after_verse")
     may_be_a_verses &= ~have_shape(found.rule, "gloss") | (found.in_verse > 0)
     return np.asarray((tokens.linked[at] > 0) & ~is_quoted & ~may_be_a_verses)
 

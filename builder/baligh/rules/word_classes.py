@@ -7,8 +7,8 @@ from baligh.resources import settings
 MARKS = {"stop": ".!", "question_mark": "?", "comma": ",", "semicolon": ";", "colon": ":", "open": "(", "close": ")"}
 # Tokens that are no words. A line of verse or a heading is all one class, so that no rule looks inside it.
 NOT_WORDS = (*MARKS, "dots", "newline", "debris", "verse", "heading")
-# "And" standing alone; a function word; with the article; with "by the"; with "by"; any other.
-SHAPES = ("and_alone", "particle", "noun", "by_noun", "by_word", "plain_word")
+# "And" standing alone; a function word; with the article; with "by the"; with "by"; with "for"; any other.
+SHAPES = ("and_alone", "particle", "noun", "by_noun", "by_word", "for_word", "plain_word")
 LISTED = tuple(settings("word_classes"))
 CLASSES = {name: number for number, name in enumerate((*NOT_WORDS, *SHAPES, *LISTED))}
 
@@ -31,4 +31,6 @@ def class_of(word: str) -> int:
         return CLASSES["dots" if word[0] == "." else "debris"]
     if word[0] == "ب":
         return CLASSES["by_noun" if word.startswith("بال") and len(word) > 4 else "by_word"]
+    if word[0] == "ل":
+        return CLASSES["for_word"]
     return CLASSES["noun" if word.startswith("ال") and len(word) > 3 else "plain_word"]

@@ -38,7 +38,7 @@ QUOTES_ANOTHER = cue(r"تمثل|ينشد|أنشد|[يت]روى|قيل|يقال|�
 # Another, a man, one of them, his sister; and what may follow "he said" in place of a name.
 _NAMELESS = (
     r"(?:(?:ال)?(?:آخر|أخرى|شاعر|راجز|أعرابي|أعرابية)|أيضا|رجل|امرأة|بعض\w*|غير\w*|جارية|فتى|غلام|شيخ|عجوز|صبي|مولى|أحد\w*"
-    r"|(?:أخ|أخو|أخت|أم|أبو|ابن|ابنت|امرأت|زوج|زوجت|عم)(?:ه|ها)|أخ|أخو|أخت|في\w{0,2}|له\w?|من|على|إلى|عند|بعد|حين|لما"
+    r"|(?:نفس|أخ|أخو|أخي|أخت|أم|أبو|أبي|ابن|ابنت|امرأت|زوج|زوجت|عم)(?:ه|ها)|أخ|أخو|أخت|في\w{0,2}|له\w?|من|على|إلى|عند|بعد|حين|لما"
     r"|و(?:قد|كان|ذكر|هو|هي|قال|كتب|مر|[يت]\w{3,})\w?|هذ\w+|ارتجالا|الذي|التي|أو|بن|الله|عز|جل|سبحانه|النبي|رسول"
     r"|ل(?!بيد|يلى|يلي|قيط)\w+"
     r"|[يت](?!زيد|حيى|عقوب|وسف|ونس|أبط|وبة|ميم|ماضر)\w+)\b"
@@ -74,6 +74,11 @@ def _alone(name: str) -> str:
 def is_a_name_alone(name: str) -> bool:
     """Whether plain text is a name and no more, in the form that it has by itself."""
     return bool(_WHOLE_NAME.fullmatch(name)) and _alone(name) == name
+
+
+def is_of_a_name(words: str) -> bool:
+    """Whether plain text is "of" and a name, and no more: لزهير, للحطيئة."""
+    return words[0] == "ل" and bool(_WHOLE_NAME.fullmatch("ا" * words.startswith("لل") + words[1:]))
 
 
 def _named(book: Book, found: re.Match[str] | None) -> str | None:
