@@ -10,6 +10,7 @@ from huggingface_hub import DatasetCard
 
 import baligh_hamasa
 from baligh.card import card
+from baligh.card.examples import examples
 from baligh.errors import BalighError
 from baligh.licences import HUB_IDS, combined_licence
 from baligh.resources import settings
@@ -30,7 +31,7 @@ def section(release, title):
 def redrawn(release, change):
     listed = json.loads((release / "manifest.json").read_bytes())
     change(listed)
-    card.write(release, listed, card.draw_from(release, listed))
+    card.write(release, listed, card.draw_from(release, listed) | {"examples": examples(release, listed)})
     return release
 
 

@@ -22,7 +22,7 @@ from baligh.checks.tally import EXAM_CHECKS, THE_EXAM
 from baligh.exam import fours, glosses, meanings, meters, parsing
 from baligh.exam.case import Case, Passage, stems_in, subjects_of
 from baligh.exam.lexicon import Glosses, Lexicon
-from baligh.exam.making import make_exam, undisputed
+from baligh.exam.making import make_exam, start_on_cases, undisputed
 from baligh.exam.statements import Statement
 from baligh.executors import executor_for
 from baligh.records import Message, Meta, Record
@@ -125,7 +125,7 @@ def test_workers_make_the_same_exam(examined, monkeypatch):
     shutil.rmtree(examined / "data/asked/exam")
     monkeypatch.setenv("PYTHONHASHSEED", "7")
     with executor_for(2, 2) as executor:
-        make_exam(examined, listed, executor)
+        make_exam(examined, listed, start_on_cases(examined, listed, executor), ())
     assert contents(examined) == before
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from baligh.rules.network import FACETS, Inputs, facets_at
+from baligh.rules.network import FACETS, Facets, Inputs
 from baligh.rules.table import RULES
 from baligh.rules.tokens import Tokens
 
@@ -22,7 +22,7 @@ class Cases(NamedTuple):
 
     @classmethod
     def of(cls, tokens: Tokens, inputs: Inputs, targets: np.ndarray, group: np.ndarray | None = None) -> "Cases":
-        rows = facets_at(tokens, inputs.tokens)
+        rows = Facets.of(tokens).at(inputs.tokens)
         group = np.arange(len(rows)) if group is None else np.unique(group, return_inverse=True)[1]
         return cls(rows, inputs.rule, inputs.numbers, np.column_stack([targets]).astype(np.float32), group)
 

@@ -48,7 +48,9 @@ _NUMBERS = {
     1000: "الف|الفا|الاف",
 }
 _NUMBER = cue(
-    r"\b[وف]?[بل]?(?:ال)?(?:" + "|".join(f"(?P<n{n}>{words})" for n, words in _NUMBERS.items()) + r"|(\d+))\b"
+    r"\b[وف]?[بل]?(?:ال)?(?=[اثتجرخسعم\d])(?:"  # the first letters, which saves trying each
+    + "|".join(f"(?P<n{n}>{words})" for n, words in _NUMBERS.items())
+    + r"|(\d+))\b"
 )
 # Also "the letter alif", "beast", "lady", "company", "his friends", "water".
 _ALSO_A_WORD = cue(r"[وف]?[بل]?(?:(?:ال)?(?:ألف|ربعة|مي[ةه]|ميت|تل[ثت])|ال(?:سبع|ست|عشرة?|خمس)|سبعا?(?! \w+ات)|ست)\b")
@@ -62,6 +64,8 @@ _WELL_KNOWN = wordset("""
 معاوية عثمان مروان خالد زياد النعمان كسرى زيد عمرو قريش تميم هذيل طيء تغلب ربيعة مضر كندة عبس ذبيان ثقيف مازن فزارة
 كنانة خزاعة مكة البصرة الكوفة بغداد الحجاز تهامة اليمن الشام العراق مصر اليمامة الطائف دمشق خراسان
 """)
+_KNOWN_AS = {particle + name: name for particle in ("و", "ف", "ب", "ل", "") for name in _WELL_KNOWN}
+_ANY_KIN = _KIN | {f"و{word}" for word in _KIN}
 _PARTICLES = re.compile("^[وف]?(?:لل|[بك]?ال|[بل])?(?=...)")
 _QUOTATION = re.compile(r'«([^»]+)»|\{([^}]+)\}|﴿([^﴾]+)﴾|"([^"]+)"')
 _FOREIGN = re.compile(r"[^\W\d\u0600-\u06ff]")
@@ -110,9 +114,9 @@ def _changes_number(old: str, new: str) -> bool:
 
 def _names(words: list[str]) -> set[str]:
     """Well-known names, and those on either side of "son of". "Son of his uncle" names nobody."""
-    names = {name for word in words for name in (word, word[1:] * (word[0] in "وفبل")) if name in _WELL_KNOWN}
-    for at, (word, after) in enumerate(pairwise(words)):
-        if word.removeprefix("و") in _KIN and not (is_function_word(after) or _NAMES_NOBODY.fullmatch(after)):
+    names = {_KNOWN_AS[word] for word in _KNOWN_AS.keys() & words}
+    for at, (word, after) in enumerate(pairwise(words)) if not _ANY_KIN.isdisjoint(words) else ():
+        if word in _ANY_KIN and not (is_function_word(after) or _NAMES_NOBODY.fullmatch(after)):
             names.add(after)
             if word == "بن" and at:
                 names.add(_PARTICLES.sub("", words[at - 1]))
@@ -120,8 +124,8 @@ def _names(words: list[str]) -> set[str]:
 
 
 def _lacks_a_name(words: list[str], other: str) -> bool:
-    letters = skeleton(other).translate(_AS_SPOKEN)
-    return any(skeleton(name.removeprefix("ال")).translate(_AS_SPOKEN) not in letters for name in _names(words))
+    names = [skeleton(name.removeprefix("ال")).translate(_AS_SPOKEN) for name in _names(words)]
+    return bool(names) and not all(map(skeleton(other).translate(_AS_SPOKEN).__contains__, names))
 
 
 def _alters_a_quotation(passage: str, rewrite: str) -> bool:

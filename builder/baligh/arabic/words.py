@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from baligh.arabic.letters import WORD, wordset
+from baligh.arabic.letters import CODEC, WORD, wordset
 
 FUNCTION_WORDS = wordset("""
 من في على عن إلى حتى إذا إذ إن أن كأن لكن لو لولا لما لم لن لا ما قد ثم أو أم بل هل يا أي كل بعض غير مثل بين عند مع
@@ -87,9 +87,14 @@ def stems(text: str) -> set[str]:
     return stems_of(WORD.findall(text))
 
 
+@lru_cache(64)
+def _words_of(root: str) -> re.Pattern[bytes]:
+    """As bytes, which compile twenty times as fast."""
+    strong = "".join(dict.fromkeys(root.translate(_WEAK).replace(" ", "")))
+    inside = f"[اويءئؤتطدن{strong}]*".join(strong) or "(?!)"
+    return re.compile(f"[وفبكلاسمتنيءئؤ]*{inside}[اويءئؤةتن{strong}]*(?:ه[ام]?|كم?)?".encode(CODEC))
+
+
 def has_root(words: str, root: str) -> bool:
     """Whether a word has the root's strong letters in order, and only affixes besides. Both are plain text."""
-    strong = "".join(dict.fromkeys(root.translate(_WEAK).replace(" ", "")))
-    inside = f"[اويءئؤتطدن{strong}]*".join(strong)
-    pattern = re.compile(f"[وفبكلاسمتنيءئؤ]*{inside}[اويءئؤةتن{strong}]*(?:ه[ام]?|كم?)?")
-    return bool(strong) and any(map(pattern.fullmatch, words.split()))
+    return any(map(_words_of(root).fullmatch, words.encode(CODEC, "replace").split()))

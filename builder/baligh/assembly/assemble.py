@@ -13,11 +13,12 @@ from baligh.assembly.harness import write_task_files
 from baligh.assembly.packing import Packed, Staged, pack, unstage, with_mends, work_file
 from baligh.assembly.withheld_poems import Poems, settle
 from baligh.card import card
+from baligh.card.examples import examples
 from baligh.checks import leaks
 from baligh.checks.tally import WHOLE_RELEASE, Validation, tally
-from baligh.checks.validate import check_contents, check_manifest
+from baligh.checks.validate import check_contents, check_manifest, start_on_lines
 from baligh.errors import BalighError
-from baligh.exam.making import make_exam
+from baligh.exam.making import make_exam, start_on_cases
 from baligh.progress import bar
 from baligh.release import decisions, folder, jsonl, manifest
 from baligh.release.decisions import Decision
@@ -33,11 +34,13 @@ class Parts:
     replaced: Collection[str] = ()  # fresh books that are not the earlier ones of those names
 
 
-def _finish(staged: Path, listed: Manifest, results: dict[str, Any]) -> tuple[Manifest, Validation]:
+def _finish(
+    staged: Path, listed: Manifest, results: dict[str, Any], shown: dict[str, Any]
+) -> tuple[Manifest, Validation]:
     """The card shows the last check, which reads the card. So write, check, write again, and see that it held."""
     data = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
     hashes = manifest.describe(staged, data)
-    whole, drawn = {"manifest_matches": tally([])}, card.draw_from(staged, listed)
+    whole, drawn = {"manifest_matches": tally([])}, card.draw_from(staged, listed) | {"examples": shown}
     for _ in range(2):
         validation = Validation({**results, WHOLE_RELEASE: whole})
         jsonl.write_json(staged / manifest.VALIDATION, {"ok": validation.ok, "results": validation.results})
@@ -123,9 +126,12 @@ def assemble(
         books = dict(sorted(books.items()))
         packed = _pack_all(staged, books, decided, executor)
         listed = _listing(staged, books, packed, poems and settle(staged, poems, books))
-        exam = make_exam(staged, listed, executor, {key for slug in books for key in decisions.rejected(decided, slug)})
+        cases = start_on_cases(staged, listed, executor)
+        lines, shown = start_on_lines(staged, listed, executor), executor.submit(examples, staged, listed)
+        exam = make_exam(staged, listed, cases, {key for slug in books for key in decisions.rejected(decided, slug)})
         listed = {**listed, "shards": [*listed["shards"], *exam]}
-        results = check_contents(staged, listed, {slug: book.checked for slug, book in packed.items()})
+        results = check_contents(staged, listed, {slug: book.checked for slug, book in packed.items()}, lines)
+        shown.result()  # before the shards that it reads may go
         fresh = [slug for slug in parts.fresh if slug not in failed]
         faults = {s: why for s in fresh if (why := _fault(s, results, listed, None if s in gone else earlier))}
         if not faults:
@@ -139,7 +145,7 @@ def assemble(
     audit = decisions.audit(decided, [slug for slug in books if packed[slug].is_audited])
     audit = audit or (unlogged.audit(earlier, decided, books.keys() - set(fresh)) if earlier else None)
     listed = {**listed, "audit": audit, "review": decisions.digest(decided, books)}
-    return _install(staged, out, earlier, listed, results, decided), failed
+    return _install(staged, out, earlier, listed, results, decided, shown.result()), failed
 
 
 def _install(
@@ -149,6 +155,7 @@ def _install(
     listed: Manifest,
     results: dict[str, Any],
     decided: dict[str, Decision],
+    shown: dict[str, Any],
 ) -> Manifest:
     if not (listed["poems"] or listed["books"]):
         raise BalighError(f"Nothing would be left in {out}, so it is unchanged. Delete the folder instead.")
@@ -157,7 +164,7 @@ def _install(
         why = manifest.taken_for(next(iter(listed["books"].values()))["profile"])
         raise BalighError(f"{names} gave no records, so nothing was written. {why}")
     write_task_files(staged, listed)
-    listed, validation = _finish(staged, listed, results)
+    listed, validation = _finish(staged, listed, results, shown)
     if not validation.ok:
         raise BalighError(f"The new release fails validation, so {out} is unchanged ({validation.first_failure()}).")
     decisions.bring_in(out if earlier else staged, decided, listed["books"])

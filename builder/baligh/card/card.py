@@ -13,7 +13,6 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from baligh import resources
-from baligh.card.examples import examples
 from baligh.card.metadata import metadata
 from baligh.checks import tally
 from baligh.records import SPLITS, TASKS
@@ -87,7 +86,7 @@ def _exam_kinds(release: Path, listed: Manifest) -> list[tuple[str, int]]:
 
 
 def draw_from(release: Path, listed: Manifest) -> dict[str, Any]:
-    """What the card takes from the shards."""
+    """What the card takes from the shards, but for its examples."""
     header = metadata(release, listed)
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
     as_yaml = yaml.dump(header, Dumper=dumper, allow_unicode=True, sort_keys=False, width=1000)
@@ -95,7 +94,6 @@ def draw_from(release: Path, listed: Manifest) -> dict[str, Any]:
     return {
         "header": as_yaml,
         "licence": header["license"],
-        "examples": examples(release, listed),
         "vowels": vowels,
         "exam": _exam_kinds(release, listed),
         "recorded": _recorded_audit(release, listed),

@@ -15,7 +15,7 @@ from baligh.release import manifest
 from baligh.release.book_files import BookFiles
 from baligh.release.facts import Manifest
 
-_CANDIDATES, _COMMON = 300, 10
+_CANDIDATES, _COMMON = 150, 10
 _LENGTHS = {"gloss": 60, "gloss_reverse": 70, "gloss_context": 130, "qa": 200}  # characters, in all the turns
 _LENGTH = 380
 _STRAY = re.compile(r"(?<![ء-ي«»])[ء-ي](?![ء-ي«»])|\d")  # a lone letter or a digit

@@ -16,6 +16,7 @@ _MARKUP = {
 _PATTERNS = {name: cue(pattern) for name, pattern in _MARKUP.items()}
 _MAY_BE_MARKUP = re.compile(r"[#~%$@&¬¹²³⁰⁴-⁹(\[A-Za-z\d]")
 _BRACKETS = ("()", "[]", "{}", "«»")
+_CLOSES_FIRST = re.compile(r"[)\]}»].*[(\[{«]", re.DOTALL)
 # Sūrat Ṣād is cited as a page is, [ص: 21], but straight after its āya.
 _SAD_AFTER_AYA = re.compile(r"(?<=[}﴾»)]) ?\[ ?ص ?: ?(?:[1-7]?\d|8[0-8]) ?\]")
 
@@ -42,7 +43,8 @@ def markup_in(turn: str) -> str | None:
         text = _SAD_AFTER_AYA.sub("", plain(turn))
         if found := next((name for name, pattern in _PATTERNS.items() if pattern.search(text)), None):
             return found
-    return "mirrored brackets" if any(_is_mirrored(turn, pair[0], pair[1]) for pair in _BRACKETS) else None
+    is_mirrored = _CLOSES_FIRST.search(turn) and any(_is_mirrored(turn, pair[0], pair[1]) for pair in _BRACKETS)
+    return "mirrored brackets" if is_mirrored else None
 
 
 def opens_as_editors(section: str) -> bool:

@@ -1,5 +1,6 @@
 """Validation of a whole release."""
 
+from concurrent.futures import Executor, Future
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +23,19 @@ def check_manifest(release: Path, listed: Manifest) -> dict[str, Tally]:
     return {"manifest_matches": guarded(partial(manifest_matches, release, listed))}
 
 
-def check_contents(release: Path, listed: Manifest, books: dict[str, Checked]) -> dict[str, dict[str, Tally]]:
+def _check_lines(release: Path, listed: Manifest, slug: str) -> Tally:
+    return guarded(partial(jsonl_matches, release, listed, slug))
+
+
+def start_on_lines(release: Path, listed: Manifest, executor: Executor) -> dict[str, Future[Tally]]:
+    """Each book's stretch of all.jsonl, the largest first."""
+    slugs = sorted(listed["books"], key=lambda slug: -listed["books"][slug]["jsonl_bytes"])
+    return {slug: executor.submit(_check_lines, release, listed, slug) for slug in slugs}
+
+
+def check_contents(
+    release: Path, listed: Manifest, books: dict[str, Checked], lines: dict[str, Future[Tally]]
+) -> dict[str, dict[str, Tally]]:
     """Each book's results, with those of the checks that need the whole release."""
     results = {}
     for slug, leaked in leaks.leaking({slug: checked.marks for slug, checked in books.items()}).items():
@@ -31,7 +44,7 @@ def check_contents(release: Path, listed: Manifest, books: dict[str, Checked]) -
             "no_leaks": tally(
                 (name, at not in leaked and ~at not in leaked) for at, name in enumerate(books[slug].ids)
             ),
-            "jsonl_matches": guarded(partial(jsonl_matches, release, listed, slug)),
+            "jsonl_matches": lines[slug].result(),
             "source_matches": tally([]),
         }
     if listed["poems"]:
@@ -60,8 +73,8 @@ def validate(release: Path, workers: int | None = None, books_dir: Path | None =
     with executor_for(sum(facts["jsonl_bytes"] > _SMALL_BOOK for _, facts in largest_first), workers) as executor:
         books = {slug: executor.submit(check_book, release, slug, facts) for slug, facts in largest_first}
         against = {slug: executor.submit(check_source, release, slug, path) for slug, path in sources.items()}
-        whole = check_manifest(release, listed)
-        results = check_contents(release, listed, {slug: books[slug].result() for slug in sorted(books)})
+        lines, whole = start_on_lines(release, listed, executor), check_manifest(release, listed)
+        results = check_contents(release, listed, {slug: books[slug].result() for slug in sorted(books)}, lines)
         for slug, future in against.items():
             results[slug]["source_matches"] = future.result()
     return Validation({**results, WHOLE_RELEASE: whole})

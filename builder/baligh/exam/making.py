@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -116,23 +116,30 @@ def _items(four: Four, books: Mapping[str, Found]) -> Iterator[dict[str, Any]]:
         }
 
 
-@without_cycle_collection()
-def make_exam(release: Path, listed: Manifest, executor: Executor, rejected: Collection[str] = ()) -> list[Shard]:
-    """Writes the exam's shards, or none if there are too few items. `rejected` are the keys that a review rejected."""
+def start_on_cases(release: Path, listed: Manifest, executor: Executor) -> dict[str, Future[Found]]:
     shards = {slug: [shard for shard in listed["shards"] if shard["book"] == slug] for slug in listed["books"]}
     if not any(shard["split"] == "test" for shard in manifest.record_shards(listed)):
-        return []
+        return {}
     lexicons = {slug for slug, facts in listed["books"].items() if "headword" in facts["profile"].get("subjects", ())}
     largest_first = sorted(shards, key=lambda slug: -sum(shard["rows"] for shard in shards[slug]))
-    futures = {slug: executor.submit(cases_of, release, slug, shards[slug], slug in lexicons) for slug in largest_first}
-    books = {slug: futures[slug].result() for slug in sorted(shards)}
+    return {slug: executor.submit(cases_of, release, slug, shards[slug], slug in lexicons) for slug in largest_first}
+
+
+@without_cycle_collection()
+def make_exam(
+    release: Path, listed: Manifest, cases: Mapping[str, Future[Found]], rejected: Collection[str]
+) -> list[Shard]:
+    """Writes the exam's shards, or none if there are too few items. `rejected` are the keys that a review rejected."""
+    if not cases:
+        return []
+    books = {slug: cases[slug].result() for slug in sorted(cases)}
     lexicon, by_kind = Lexicon([book.glosses for book in books.values()]), defaultdict[str, list[Case]](list)
     for case in undisputed(case for book in books.values() for case in book.cases):
         if not (rejected and exam_key(case.book, case.question, case.key) in rejected):
             by_kind[case.kind].append(case)
     poems = meters.in_training_poems(release, manifest.shards_of(listed, manifest.POEMS, manifest.POEMS))
     hemistichs = chain((book.hemistichs for book in books.values()), poems)
-    made = (four for kind, cases in by_kind.items() for four in _fours_of(kind, cases, lexicon, hemistichs))
+    made = (four for kind, own in by_kind.items() for four in _fours_of(kind, own, lexicon, hemistichs))
     items = sorted((item for four in made for item in _items(four, books)), key=lambda item: item["id"])
     by_book = defaultdict(list)
     for item in items if len(items) >= FEWEST_ITEMS else ():

@@ -41,25 +41,29 @@ def size(count: ArrayLike) -> Floats:
     return np.asarray(np.log1p(np.maximum(count, 0), dtype=np.float32) / 2)
 
 
-def facets(tokens: Tokens) -> tuple[Ints, Ints]:
+class Facets(NamedTuple):
     """Rows of the embedding table: some for each different word, and some for each token."""
-    types = tokens.types
-    books = (np.searchsorted(_BOOKS, count, "right") for count in (types.books, types.core_books))
-    of_words = np.column_stack([types.rank, types.spelling, *books, types.linked])
-    of_tokens = np.column_stack([tokens.word_class, tokens.place * len(ECHOES) + tokens.echo])
-    return of_words + _OFFSETS[: len(_OF_A_WORD)], of_tokens + _OFFSETS[len(_OF_A_WORD) : -1]
+
+    of_words: NDArray[np.int16]
+    of_tokens: NDArray[np.int16]
+    word: Ints  # each token's
+
+    @classmethod
+    def of(cls, tokens: Tokens) -> Self:
+        types, first = tokens.types, _OFFSETS[: len(_OF_A_WORD)]
+        books = (np.searchsorted(_BOOKS, count, "right") for count in (types.books, types.core_books))
+        of_words = np.column_stack([types.rank, types.spelling, *books, types.linked]) + first
+        of_tokens = np.column_stack([tokens.word_class, tokens.place * len(ECHOES) + tokens.echo])
+        return cls(of_words.astype(np.int16), (of_tokens + _OFFSETS[len(first) : -1]).astype(np.int16), tokens.type)
+
+    def at(self, at: Ints) -> Ints:
+        words = self.of_words.take(self.word.take(at, mode="clip"), 0)
+        return np.concatenate([words, self.of_tokens.take(at, 0, mode="clip")], -1)
 
 
-def facets_at(tokens: Tokens, at: Ints) -> Ints:
-    of_words, of_tokens = (part.astype(np.int16) for part in facets(tokens))
-    at = at.clip(0, len(tokens) - 1)
-    return np.concatenate([of_words[tokens.type[at]], of_tokens[at]], -1)
-
-
-def embedded(table: Floats, tokens: Tokens) -> Floats:
-    of_words, of_tokens = facets(tokens)
-    vectors: Floats = sum(table.take(column, 0) for column in of_words.T).take(tokens.type, 0)  # type: ignore[union-attr]
-    for column in of_tokens.T:
+def embedded(table: Floats, facets: Facets) -> Floats:
+    vectors: Floats = table.take(facets.of_words, 0).sum(1).take(facets.word, 0)
+    for column in facets.of_tokens.T:
         vectors += table.take(column, 0)
     return vectors
 

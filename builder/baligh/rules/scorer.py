@@ -11,12 +11,12 @@ from baligh.rules.counts import Counts
 from baligh.rules.cuts import answer_ends, best_cuts, caution, definition_ends
 from baligh.rules.evidence import Doubts, doubts_of, evidence
 from baligh.rules.links import link_inputs, pairs_of, with_verses
-from baligh.rules.network import Floats, Network, Weights, chance, embedded, facets_at
+from baligh.rules.network import Facets, Floats, Network, Weights, chance, embedded
 from baligh.rules.proposals import Proposals, propose
 from baligh.rules.table import follow_a_gloss, have_shape
 from baligh.rules.tokens import Tokens
 from baligh.rules.topics import is_in_its_proverb, with_subjects
-from baligh.rules.trees import columns, votes
+from baligh.rules.trees import votes_on
 from baligh.rules.vocabulary import Vocabulary
 from baligh.subjects.finding import Subject
 
@@ -52,7 +52,7 @@ class Scoring:
 
     @cached_property
     def _shaping(self) -> Floats:
-        return embedded(self._weights["shaping"], self.tokens)
+        return embedded(self._weights["shaping"], self._facets)
 
     def _network(self, name: str) -> Network:
         return Network(self._weights, name, self._shaping)
@@ -86,7 +86,11 @@ class Scoring:
 
     @cached_property
     def _judge(self) -> Network:
-        return Network(self._weights, "judge", embedded(self._weights["judging"], self.tokens))
+        return Network(self._weights, "judge", embedded(self._weights["judging"], self._facets))
+
+    @cached_property
+    def _facets(self) -> Facets:
+        return Facets.of(self.tokens)
 
     def chances(self, found: Proposals, doubts: Doubts) -> Floats:
         """A row for each proposal, and a column for each of VERDICTS."""
@@ -95,8 +99,8 @@ class Scoring:
         is_likely = logits[:, :-1] > 0
         is_likely[found.definition_end <= found.body, 1:] = False  # it makes no gloss record
         rows, task = np.nonzero(is_likely)
-        cases = columns(facets_at(self.tokens, inputs.tokens[rows]), inputs.rule[rows], inputs.numbers[rows], task)[0]
+        of_the_trees = votes_on(self._weights, self._facets, inputs, rows, task)
         of_network, of_trees, shift = self._weights["trees.blend"][:, task]
-        logits[rows, task] = of_network * logits[rows, task] + of_trees * votes(self._weights, cases) + shift
+        logits[rows, task] = of_network * logits[rows, task] + of_trees * of_the_trees + shift
         logits[:, :-1] = logits[:, :-1] * self._weights["audited"][0] + self._weights["audited"][1]
         return chance(logits)

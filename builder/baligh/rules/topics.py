@@ -1,5 +1,6 @@
 """Proposals on an āya, a proverb or a headword. Titles and the muṣḥaf decide these, where a network decides a verse."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,10 +24,10 @@ class Topics(NamedTuple):
     subjects: list[Subject]  # `Proposals.subject` counts these from 1
 
 
-def _are_asked(rules: Ints, subject: str) -> Flags:
-    return np.array([bool(ASPECTS[rule.aspect].questions(subject)) or rule.shape == "commentary" for rule in RULES])[
-        rules
-    ]
+@cache
+def _asked_of(subject: str) -> Flags:
+    """By rule."""
+    return np.array([bool(ASPECTS[rule.aspect].questions(subject)) or rule.shape == "commentary" for rule in RULES])
 
 
 def is_in_its_proverb(tokens: Tokens, found: Proposals, pairs: Pairs) -> Flags:
@@ -40,7 +41,7 @@ def _under_their_titles(tokens: Tokens, found: Proposals, terms: Ints) -> Propos
     lines = tokens.lines
     title = lines.group_first[tokens.line[found.start]]
     sort = lines.sort[title] * (lines.group_end[tokens.line[found.start]] > 0)
-    is_its = (sort > 0) & have_shape(found.rule, "verse") & ~_are_asked(found.rule, "verse")
+    is_its = (sort > 0) & have_shape(found.rule, "verse") & ~_asked_of("verse")[found.rule]
     for row in np.flatnonzero((sort == SORTS.index(ROOT)) & have_shape(found.rule, "gloss")).tolist():
         root = tokens.subjects.titles[lines.in_book[title[row]]].span
         is_its[row] = not found.in_verse[row] or found.verse[row] == title[row]
@@ -63,7 +64,7 @@ def with_subjects(tokens: Tokens, found: Proposals) -> Topics:
     def note(rows: Ints, about: Subject | None) -> None:
         if about:
             subjects.append(about)
-            subject[rows[_are_asked(found.rule[rows], about.name)]] = len(subjects)
+            subject[rows[_asked_of(about.name)[found.rule[rows]]]] = len(subjects)
 
     if tokens.subjects.titles or tokens.subjects.track:
         terms = spans_of(tokens, found._replace(term=found.lemma)).term
@@ -82,5 +83,5 @@ def with_subjects(tokens: Tokens, found: Proposals) -> Topics:
             verse_end=np.where(keeps_verses | (subject > 0) & (sort > 0), found.verse_end, found.verse),
             in_verse=found.in_verse * (keeps_verses | is_proverbs),
         )
-    is_asked = (subject > 0) | _are_asked(found.rule, "verse")
+    is_asked = (subject > 0) | _asked_of("verse")[found.rule]
     return Topics(found._replace(subject=subject, verse_end=np.where(is_asked, found.verse_end, found.verse)), subjects)

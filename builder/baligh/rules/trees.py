@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from baligh.rules.network import Floats, Weights
+from baligh.rules.network import Facets, Floats, Inputs, Weights
 from baligh.rules.vocabulary import Ints
 
 _RANK, _LENGTH, _BOOKS, _LINKED, _CLASS, _PLACE = 0, 5, 6, 8, 9, 10  # facets of a token
@@ -12,9 +12,9 @@ _BATCH = 512
 
 def columns(facets: Ints, rule: Ints, numbers: Floats, task: Ints) -> tuple[Floats, int]:
     """A row a case, and how many of the first columns are amounts. The rest are names."""
-    amounts = np.column_stack([numbers, *(facets[:, _TERM_AND_SENSE, facet] for facet in (_RANK, _LENGTH, _BOOKS))])
-    names = (facets[:, :, facet] for facet in (_CLASS, _PLACE, _LINKED))
-    return np.column_stack([amounts, task, rule, *names]).astype(np.float32), amounts.shape[1]
+    amounts: list[Floats | Ints] = [numbers, *(facets[:, _TERM_AND_SENSE, facet] for facet in (_RANK, _LENGTH, _BOOKS))]
+    names = [task[:, None], rule[:, None], *(facets[:, :, facet] for facet in (_CLASS, _PLACE, _LINKED))]
+    return np.concatenate([*amounts, *names], 1, dtype=np.float32), sum(part.shape[1] for part in amounts)
 
 
 def votes(weights: Weights, cases: Floats) -> Floats:
@@ -27,4 +27,14 @@ def votes(weights: Weights, cases: Floats) -> Floats:
         answers = ((values > low) & (values <= high)).view(np.uint8)
         leaf = sum(answers[questions] * np.uint8(1 << level) for level, questions in enumerate(asked.T))
         found[first : first + _BATCH] = leaves.take(leaf + first_leaf).sum(0)
+    return found
+
+
+def votes_on(weights: Weights, facets: Facets, inputs: Inputs, rows: Ints, tasks: Ints) -> Floats:
+    """Of some rows of the evidence, a few at a time, so that their cases stay in the processor's cache."""
+    found = np.empty(len(rows), np.float32)
+    for first in range(0, len(rows), _BATCH):
+        some, task = rows[first : first + _BATCH], tasks[first : first + _BATCH]
+        cases = columns(facets.at(inputs.tokens[some]), inputs.rule[some], inputs.numbers[some], task)[0]
+        found[first : first + _BATCH] = votes(weights, cases)
     return found

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -13,11 +14,12 @@ from baligh.sources.mushaf import Aya
 # Editions spell a word with and without its alif, and seat its hamza as they like.
 _SPELLING = str.maketrans("ةئؤ", "هءء", "ا")
 _ARTICLE = re.compile("^([وف]?[بك]?)ال")
-_PARTICLES = "(?:[وف]?[بلك]?)"
+_PARTICLES = ("", "و", "ف", "ب", "ل", "ك", "وب", "ول", "وك", "فب", "فل", "فك")
 _RUN = 3  # words that must be found together in just one āya, to show where the book is
 _WIDEST = 60  # āyāt; between two such sightings that lie further apart, only a long quotation is believed
 
 
+@lru_cache(1 << 17)
 def spelled(word: str) -> str:
     """Of plain text. The article keeps a mark of its alif, or "the sign" would be "surely a sign"."""
     return _ARTICLE.sub(r"\1-ل", word).translate(_SPELLING).replace("ء", "")
@@ -39,6 +41,11 @@ def _in_order(numbers: Sequence[int]) -> list[int]:
     while run and before[run[-1]] >= 0:
         run.append(before[run[-1]])
     return run[::-1]
+
+
+def _place(words: str, aya: str) -> int:
+    """The offset of the space before the words, or else before them with a particle; or -1."""
+    return next((at for particle in _PARTICLES if (at := aya.find(f" {particle}{words}")) >= 0), -1)
 
 
 class Track:
@@ -90,13 +97,9 @@ class Track:
         )
         numbers = numbers or [number for number in window if f" {wanted}" in self._texts[number]]
         if not numbers:  # the book may leave out a particle
-            numbers = [
-                n for n in window if wanted in self._texts[n] and re.search(f" {_PARTICLES}{wanted}", self._texts[n])
-            ]
+            numbers = [n for n in window if wanted in self._texts[n] and _place(wanted, self._texts[n]) >= 0]
         if len(numbers) != 1:
             return None
         text = self._texts[numbers[0]]
-        place = re.search(f" {wanted}", text) or re.search(f" {_PARTICLES}{wanted}", text)
-        assert place
-        first, aya = text.count(" ", 0, place.start()), self._ayat[numbers[0]]
+        first, aya = text.count(" ", 0, _place(wanted, text)), self._ayat[numbers[0]]
         return Found(aya, " ".join(aya.text.split()[first : first + len(words)]))
