@@ -68,6 +68,7 @@ def test_other_formulas(sentence, kind):
         "وقيل: الجنح: الطائر الصغير. والصحيح ما قدمناه.",
         "وزعم قوم أنه يصف الصيد. قال: والجنح: الطائر الصغير.",
         "والجنح: الطائر الصغير. وهذا خطأ.",
+        "وقال بعضهم: الجنح: الطائر الصغير، وأحسبه غلطا.",
     ],
 )
 def test_a_rejected_view_is_never_the_answer(report):
@@ -337,3 +338,27 @@ def test_the_name_of_his_horse_is_asked_only_with_its_verse():
 def test_a_name_that_runs_on_to_another_poets_verse_is_refused():
     book = book_from(f"{SAMPLE_TEXT}### || وقال جرير\n# {VERSE}\n# {MEANING}\n", poet="المتنبي", min_confidence=0.05)
     assert "another_poet" in {refusal.reason for refusal in mine_book(book).refusals}
+
+
+@pytest.mark.parametrize("between", ["الأصمعي: ", "والغمد وعاء السيف الذي يصان فيه، " * 4])
+def test_a_scholar_is_not_given_words_that_may_be_anothers(between):
+    def speakers(between):
+        found = worked_with(VERSE, f"{MEANING} قال الخليل: الصقيل: المجلو، {between}والحسام: السيف القاطع.")[1]
+        return {r["meta"]["said_by"] for r in found if r["meta"]["definition"] == "السيف القاطع"}
+
+    assert speakers("") == {"الخليل"} and speakers(between) == set()
+
+
+@pytest.mark.parametrize(
+    ("words", "answer"), [("لزهير", ["لزهير."]), ("للحطيئة", ["للحطيئة."]), ("لنفسه", []), ("لرجل", [])]
+)
+def test_a_poet_who_is_named_with_of_is_asked_for_with_whose(words, answer):
+    found = worked_with(VERSE, f"{MEANING}\n# وأنشد الأصمعي {words}:\n# {CITED}")[1]
+    named = [record for record in found if record["meta"]["rule"] == "recited_as_his"]
+    assert answers(named) == answer and all("لمن" in turns(record)[0] for record in named)
+
+
+def test_a_note_that_announces_its_views_is_answered_with_all_of_them():
+    note = "وقوله حسام فيه ثلاثة أوجه: أحدها: أنه خبر صاحبي. والثاني: أنه بدل منه. والثالث: أنه خبر مبتدأ محذوف."
+    found = [answer for answer in answers(worked_with(VERSE, f"{note} {MEANING}")[1], "qa") if "أوجه" in answer]
+    assert found == [note[1:]]

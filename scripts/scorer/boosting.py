@@ -25,7 +25,7 @@ def table(cases: Cases) -> tuple[np.ndarray, int]:
 
 def _grown(features: np.ndarray, targets: np.ndarray) -> tuple[CatBoostClassifier, dict]:
     model = CatBoostClassifier(
-        iterations=600, depth=_DEPTH, learning_rate=0.07, rsm=0.25, border_count=24, l2_leaf_reg=10, thread_count=1
+        iterations=1000, depth=_DEPTH, learning_rate=0.08, rsm=0.25, border_count=24, l2_leaf_reg=10, thread_count=1
     )
     model.set_params(verbose=0, allow_writing_files=False).fit(features, targets)
     with tempfile.TemporaryDirectory() as folder:

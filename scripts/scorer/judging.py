@@ -47,7 +47,7 @@ def _loss(logits: torch.Tensor, cases: Cases) -> torch.Tensor:
 
 def trained(lessons: list[Cases], seed: int = 0) -> dict[str, np.ndarray]:
     cases = Cases.joined(lessons)
-    return fit("judging", [("judge", cases, _loss, 1)], width=12, hidden=96, dropout=0.3, epochs=4, seed=seed)
+    return fit("judging", [("judge", cases, _loss, 1)], width=12, hidden=96, dropout=0.3, epochs=7, seed=seed)
 
 
 def logits(weights: dict, cases: Cases) -> np.ndarray:

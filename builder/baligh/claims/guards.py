@@ -21,13 +21,15 @@ from baligh.structure.poets import is_a_name_alone, is_of_a_name
 from baligh.structure.verse import BASE
 
 _PLURAL_OF, _ALSO, _ANOTHER = "جمع", cue("أيضا"), cue("غيره|آخرون")
-# From X, and no more; like the last; a case; its plural is; for emphasis; how; perhaps; the subject of kāna.
-# Or it has "here", or a second gloss in it.
+# From X, and no more; like the last; a case; its plural is; for emphasis; how; perhaps; the subject of kāna;
+# two kinds, of one word. Or it has "here", or a second gloss in it.
 _NO_SENSE = cue(
-    r"^(?:من(?: \w+){1,2}$|مثله|بال(?:رفع|نصب|خفض|جر)|[يت]جمع|للمبالغة|كيف|لعل\w*|اسم (?:كان|ليس|إن))\b"
+    r"^(?:من(?: \w+){1,2}$|مثله|بال(?:رفع|نصب|خفض|جر)|[يت]جمع|للمبالغة|كيف|لعل\w*|اسم (?:كان|ليس|إن)"
+    r"|متقاربان|ضربان|لغتان)\b"
     r"|\bها? ?هنا\b|\w: \w"
 )
-_LOOSE_END = cue(r" (?:أيضا|أي|لم|لا|يقال|قيل)$")  # also, that is, not, it is said
+# A term that has taken in the note's own words: also, that is, not, it is said, its sense, his words, the plural of.
+_LOOSE_END = cue(r"(?:^| )(?:أيضا|أي|لم|لا|يقال|قيل|معناه)$|^قوله | جمع ")
 _DIGIT = re.compile(r"\d")  # the old authors wrote numbers in words, so a digit is an edition's
 
 

@@ -16,6 +16,7 @@ _NAME = (
 )
 # قال الخليل (al-Khalīl said); وقيل (and it is said).
 _SPEAKER = cue(rf"\b[وف]?((?:قال|حكى|ذكر|زعم|يقول) ({_NAME})\b|قال (\w+ بن \w+)(?=:)|(?<=و)قيل\b|^قيل\b)")
+_NAME_AND_COLON = cue(rf"\b{_NAME}:")
 # "That is worthless", "the right reading is", "the first is better".
 _VERDICT = cue(
     r"\b[وف]?(?:ليس (?:هذا |ذلك |ذاك |الأمر |المعنى |هو )?(?:بشيء|بجيد|بصحيح|بالوجه|بالجيد|بالمعروف|بمعروف|بصواب|كذلك"
@@ -24,7 +25,8 @@ _VERDICT = cue(
     r"|بعيد"
     r"|هذيان|رديء|رديئة|مردود|تعسف|ضعيف|لحن)\b|الصحيح|الصواب|الرواية (?:الصحيحة|الجيدة)|الأجود|الوجه (?:الأول|ما )"
     r"|(?:القول )?الأول (?:هو )?(?:أجود|أصح|أحسن|أشبه|أكشف|أقرب|أولى|أعرف|أشهر|الوجه|الصواب|الصحيح)|القول (?:هو )?الأول"
-    r"|(?:قد )?(?:أخطأ|غلط) |لم (?:يصنع شيئا|يعرف (?:معنى|ابن)|يفهم)|لا (?:يصح|وجه له|معنى له|أحسب))"
+    r"|(?:قد )?(?:أخطأ|غلط) |لم (?:يصنع شيئا|يعرف (?:معنى|ابن)|يفهم)|لا (?:يصح|وجه له|معنى له|أحسب)"
+    r"|أحسبه (?:غلطا|خطأ|تصحيفا)|هذا لا شيء|خطأ[،.] ?و?إنما)"
 )
 # He claimed; the common people say; if someone objects.
 _DISOWNED = cue(
@@ -139,11 +141,11 @@ def voice_at(excerpt: Excerpt, offset: int) -> Voice | None:
 
 
 def may_be_anothers(excerpt: Excerpt, claim: Claim) -> bool:
-    """Whether a scholar was named so far back in the sentence that his words may have ended. A transmitter's run on."""
-    voice = claim.voice
-    if not voice or claim.statement.start - voice.cue.end < _SPEAKER_REACH:
+    """Whether a scholar's words may have ended: he was named far back, or another since. A transmitter's run on."""
+    text, voice, start = excerpt.text, claim.voice, claim.statement.start
+    if not voice or (voice.name and _is_among(text[slice(*voice.name)], excerpt.book.config.transmitters)):
         return False
-    return not (voice.name and _is_among(excerpt.text[slice(*voice.name)], excerpt.book.config.transmitters))
+    return start - voice.cue.end >= _SPEAKER_REACH or bool(_NAME_AND_COLON.search(text, voice.cue.end + 1, start))
 
 
 def _is_disowned(text: str, start: int, end: int) -> bool:

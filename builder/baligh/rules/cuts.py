@@ -89,6 +89,7 @@ def answer_ends(counts: Counts, proposals: Proposals) -> Options:
     )
     opens |= tokens.are("and_alone") & np.roll(opens, -1)
     is_stop = tokens.are("stop", "question_mark", "newline", "semicolon")
+    is_stop |= tokens.are("dots") & np.roll(tokens.are("newline"), -1)
     is_end = may_end & (is_stop | opens | tokens.are("comma") & np.roll(opens, -1))
     is_gloss = have_shape(proposals.rule, "gloss")
     earliest = np.where(is_gloss, proposals.definition_end, _past_its_ways(counts, proposals, limit))
