@@ -1,5 +1,7 @@
 """Each kind of error that a verbatim answer can still make."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from baligh.arabic.letters import cuts_word
 from baligh.claims.bounds import unclosed
 from baligh.claims.question import question_objection
+from baligh.structure.entries import find_entries
 from helpers import SAMPLE_TEXT, book_from, mine_book, turns, worked_with
 
 VERSE = "سريت وجنح الليل داج وصاحبي ... حسام صقيل من سيوف بني ذهل"
@@ -115,7 +118,7 @@ def test_the_verses_sense_is_asked_with_its_words_and_no_question_is_a_riddle():
 
 
 def test_a_verse_that_states_the_meaning_is_no_context():
-    found = worked_with(VERSE, f"{MEANING} والصقيل: الحسام.")[1]
+    found = worked_with(VERSE, f"{MEANING} والصقيل: الحسام.", min_confidence=0.1)[1]
     assert glosses(found) and not glosses(found, "gloss_context")
 
 
@@ -283,6 +286,8 @@ def test_whatever_the_prose_an_answer_is_whole_words_with_closed_marks(prose):
         "الجنح: من الليل.",
         "الحسام: بالرفع.",
         "الصقيل: مثله.",
+        "الصقيل: يقرأ بالصاد والسين.",
+        "الصقيل: قد ذكر في الباب الأول.",
         "الصقيل: جمع صقيل.",
         "قوله وجنح الليل أي تحت جنح الليل.",
         "الحسام: كيف يقاتل من لا سيف له.",
@@ -353,7 +358,7 @@ def test_a_scholar_is_not_given_words_that_may_be_anothers(between):
     ("words", "answer"), [("لزهير", ["لزهير."]), ("للحطيئة", ["للحطيئة."]), ("لنفسه", []), ("لرجل", [])]
 )
 def test_a_poet_who_is_named_with_of_is_asked_for_with_whose(words, answer):
-    found = worked_with(VERSE, f"{MEANING}\n# وأنشد الأصمعي {words}:\n# {CITED}")[1]
+    found = worked_with(VERSE, f"{MEANING}\n# وأنشد الأصمعي {words}:\n# {CITED}", min_confidence=0.05)[1]
     named = [record for record in found if record["meta"]["rule"] == "recited_as_his"]
     assert answers(named) == answer and all("لمن" in turns(record)[0] for record in named)
 
@@ -362,3 +367,15 @@ def test_a_note_that_announces_its_views_is_answered_with_all_of_them():
     note = "وقوله حسام فيه ثلاثة أوجه: أحدها: أنه خبر صاحبي. والثاني: أنه بدل منه. والثالث: أنه خبر مبتدأ محذوف."
     found = [answer for answer in answers(worked_with(VERSE, f"{note} {MEANING}")[1], "qa") if "أوجه" in answer]
     assert found == [note[1:]]
+
+
+def test_a_verse_that_is_quoted_again_after_his_words_opens_no_entry():
+    notes = "يقول: هذه منازل أقفرت تعاورها الرياح والسحاب إلا الأثافي."
+
+    def entries(lead):
+        worked = worked_with(VERSE, MEANING, lead, CITED, notes)[0]
+        verses, last = worked.layout.verses, max(worked.layout.verses)
+        as_a_new_poem = verses | {last: replace(verses[last], role="base", poem=last)}
+        return len(find_entries(worked.repaired.book, worked.layout.profile, as_a_new_poem, set()))
+
+    assert entries("وقوله:") == entries("وله في الديار:") - 1

@@ -474,3 +474,17 @@ def test_prompts_stay_within_four_times_the_two_books(books_dir):
         read += sum(letters.about(b).end - letters.about(a).start for one in reading.stretches for a, b in one.ranges)
         asked += sum(request.size.characters for request in model.asked)
     assert 2 < asked / read < 4
+
+
+def test_a_claim_that_only_the_readers_verse_roles_admit_is_judged():
+    other = "منازل أقفرت إلا أثافي ... تعاورها الرياح مع السحاب"
+    notes = "يقول: هذه منازل أقفرت تعاورها الرياح والسحاب إلا الأثافي.", "والصقيل: المجلو."
+    book = book_from(SAMPLE_TEXT + "### || وقال آخر\n" + "".join(f"# {p}\n" for p in (VERSE, MEANING, other, *notes)))
+
+    def read(user):
+        gloss = {"aspect": "word", "persona": "reader", "q": "ما الصقيل هنا؟", "term": "الصقيل", "definition": "المجلو"}
+        where = {"lines": [line(user, "المجلو")], "verses": [line(user, VERSE)]}
+        return {"keep": [], "veto": [], "rewrites": [], "cited": [line(user, other)], "add": [gloss | where]}
+
+    worked = mine_book(book, Model(read).reading(book))
+    assert len(worked.layout.entries) < len(lay_out(book).entries) and answers(worked, "qa") == ["الصقيل: المجلو."]

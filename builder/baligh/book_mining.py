@@ -1,7 +1,7 @@
 """One book, from its file to its candidate records."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,7 @@ from baligh.rules.mining import Policy, mine
 from baligh.sources.book import Book, Span
 from baligh.sources.config import BookConfig
 from baligh.sources.read import read_book
-from baligh.structure.entries import Entry
-from baligh.structure.layout import Layout, chosen_entries, lay_out
+from baligh.structure.layout import Layout, lay_out, with_roles
 from baligh.tasks.glossary import Glossary
 from baligh.tasks.views import records_of
 
@@ -36,13 +35,6 @@ class MinedBook:
 def read_and_lay_out(config: BookConfig, path: Path | None) -> tuple[Book, Layout]:
     book = read_book(config, path)
     return book, lay_out(book)
-
-
-def _laid_out(book: Book, roles: dict[int, str], limit: int | None) -> tuple[Layout, list[Entry]]:
-    """A limit picks from the rules' entries, so that it picks the same with a reading and without."""
-    layout = lay_out(book, roles)
-    by_rule = lay_out(book) if roles and limit is not None else layout
-    return replace(layout, entries=by_rule.entries), chosen_entries(by_rule, limit)
 
 
 def _unread(excerpts: Sequence[Excerpt], read: Covered, policy: Policy) -> dict[str, Mined]:
@@ -65,7 +57,7 @@ def mine_book(
     """The caller holds the reading against the source's hash; see `Reading.check_source`."""
     policy = policy or Policy(original.config.min_confidence)
     replay, lexicon = Replay(reading, original) if reading else None, Lexicon(original.bare)
-    layout, entries = _laid_out(original, replay.roles() if replay else {}, limit)
+    layout, entries = with_roles(original, replay.roles() if replay else {}, limit)
     edits, refusals = replay.edits(lexicon) if replay else ({}, [])
     repaired = mend(original, lexicon, edits.values())
     refusals = [refusal._replace(span=Span(*map(repaired.moved, refusal.span))) for refusal in refusals]

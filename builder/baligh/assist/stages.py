@@ -19,13 +19,13 @@ from baligh.assist.shapes import Findings, Gleanings, Judgement
 from baligh.assist.spans import Covered
 from baligh.assist.stretches import STRETCH, Choice, Stretch, halves, stretch_of, stretches, without
 from baligh.claims.claim import Mined
-from baligh.claims.excerpt import Excerpt, excerpts_of
+from baligh.claims.excerpt import excerpts_of
 from baligh.models.request import PROMPT_TOO_LONG, Ask, Unusable
 from baligh.repair.lexicon import Lexicon
 from baligh.repair.mend import mend
 from baligh.rules.mining import Policy, mine
 from baligh.sources.book import Book, Span
-from baligh.structure.layout import Layout, chosen_entries
+from baligh.structure.layout import Layout, chosen_entries, with_roles
 
 _SMALLEST_TO_SPLIT = 500  # characters; below this, the instructions are what does not fit
 _WORTH_A_LOOK = 0.6  # the confidence of a proposal that a reader is shown
@@ -52,15 +52,13 @@ class _Desk:
         self.open_requests = 0
         self.source, self.lexicon = Letters(self.book), Lexicon(self.book.bare)
         self.seen = mend(self.book, self.lexicon)
-        self.excerpts = self._excerpts(self.seen.book)
+        entries = chosen_entries(self.layout, self.limit)
+        self.excerpts = {one.entry.id: one for one in excerpts_of(self.seen.book, self.layout, entries)}
         self._pointer = Pointer(Letters(self.seen.book), self.source, self.seen.origin)
 
     @cached_property
     def _mined(self) -> dict[str, Mined]:
         return mine(list(self.excerpts.values()), Policy(_WORTH_A_LOOK, _WORTH_A_LOOK))
-
-    def _excerpts(self, book: Book) -> dict[str, Excerpt]:
-        return {one.entry.id: one for one in excerpts_of(book, self.layout, chosen_entries(self.layout, self.limit))}
 
     async def read(self, stretch: Stretch) -> list[ReadStretch]:
         if not (ranges := self._pointer.edges(stretch.ranges)):
@@ -120,7 +118,10 @@ class _Desk:
         replay = Replay(reading, self.book, self.source)
         edits = replay.edits(self.lexicon, before_judge=True)[0]
         repaired = mend(self.book, self.lexicon, edits.values()) if edits else self.seen
-        gate = Gate(self.source, repaired, (self._excerpts(repaired.book) if edits else self.excerpts).values())
+        layout, entries = self.layout, [excerpt.entry for excerpt in self.excerpts.values()]
+        if roles := replay.roles():  # a build lays the book out by them, and the judge must see what it will ship
+            layout, entries = with_roles(self.book, roles, self.limit)
+        gate = Gate(self.source, repaired, excerpts_of(repaired.book, layout, entries))
 
         async def judged(stretch: ReadStretch, overruled: set[int]) -> ReadStretch:
             records: list[Standing | Mended] = [*Sifting(gate, stretch, before_judge=True).standing(overruled)]

@@ -22,14 +22,20 @@ from baligh.structure.verse import BASE
 
 _PLURAL_OF, _ALSO, _ANOTHER = "جمع", cue("أيضا"), cue("غيره|آخرون")
 # From X, and no more; like the last; a case; its plural is; for emphasis; how; perhaps; the subject of kāna;
-# two kinds, of one word. Or it has "here", or a second gloss in it.
+# two kinds, of one word. Or it has "here" or a second gloss in it, or ends on "she means", "when" or "also".
 _NO_SENSE = cue(
     r"^(?:من(?: \w+){1,2}$|مثله|بال(?:رفع|نصب|خفض|جر)|[يت]جمع|للمبالغة|كيف|لعل\w*|اسم (?:كان|ليس|إن)"
     r"|متقاربان|ضربان|لغتان)\b"
-    r"|\bها? ?هنا\b|\w: \w"
+    r"|\bها? ?هنا\b|[\w»]: \w|(?:^| )(?:[يت]ريد|حين|أيضا)$"
 )
-# A term that has taken in the note's own words: also, that is, not, it is said, its sense, his words, the plural of.
-_LOOSE_END = cue(r"(?:^| )(?:أيضا|أي|لم|لا|يقال|قيل|معناه)$|^قوله | جمع ")
+# It is recited; most readers; with a doubled letter; it has been mentioned; in the accusative's place; it is a diptote;
+# in a passive sense.
+_ON_SOMETHING_ELSE = cue(
+    r"(?:[يت]قرأ|قرئ|الجمهور على|بتخفيف|بتشديد|و?قد (?:ذكر|تقدم|مضى)|في موضع (?:نصب|رفع|جر|الحال)|لا ينصرف"
+    r"|(?:في معنى|بمعنى) (?:مفعول|فاعل)ة?)\b"
+)
+# A term that has taken in the note's own words: also, that is, not, it is said, its sense, dotted, his words, plural.
+_LOOSE_END = cue(r"(?:^| )(?:أيضا|أي|لم|لا|يقال|قيل|معناه|معجمة)$|^قوله | جمع ")
 _DIGIT = re.compile(r"\d")  # the old authors wrote numbers in words, so a digit is an edition's
 
 
@@ -47,6 +53,8 @@ def _answer_objection(excerpt: Excerpt, span: Span, verses: tuple[int, ...]) -> 
 def _gloss_objection(excerpt: Excerpt, term: Span, definition: Span) -> str | None:
     words, meaning = ([*map(without_article, excerpt.words(*span))] for span in (term, definition))
     if {*meaning} <= {*words, _PLURAL_OF} or _NO_SENSE.search(excerpt.text[slice(*definition)]):
+        return "not_a_definition"
+    if _ON_SOMETHING_ELSE.match(excerpt.text, *definition):
         return "not_a_definition"
     if len({without_article(word.removeprefix("و")) for word in excerpt.words(*term)}) < len(words):
         return "needs_vowels"
@@ -94,6 +102,8 @@ def objection(excerpt: Excerpt, claim: Claim) -> str | None:
         return reason
     if claim.term and claim.meaning and (reason := _gloss_objection(excerpt, claim.term, claim.meaning)):
         return reason
+    if claim.sense and _NO_SENSE.search(excerpt.text[slice(*claim.sense)]):
+        return "not_a_definition"
     if claim.term and claim.about.name != "aya" and (reason := _term_objection(excerpt, claim, claim.term)):
         return reason
     if claim.aspect == "correctness" and claim.term and _repeats_itself(excerpt, claim.statement.start, claim.term):

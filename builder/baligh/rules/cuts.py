@@ -172,12 +172,15 @@ def cut_inputs(counts: Counts, proposals: Proposals, options: Options) -> Inputs
     return Inputs.of([start, body, end - 2, end - 1, end, end + 1, end + 2, end + 3], rule[rows], numbers)
 
 
-def caution(proposals: Proposals) -> Floats:
-    """What to add to the logit of each of an answer's ends. Judges fault a gloss that runs on, and a paraphrase that
-    stops short, far more often than the reverse."""
-    rank = np.arange(_ANSWER_ENDS, dtype=np.float32)
-    is_gloss, is_paraphrase = have_shape(proposals.rule, "gloss"), have_aspect(proposals.rule, "meaning", "core")
-    return np.asarray(is_paraphrase[:, None] * 0.5 * rank.clip(max=2) - is_gloss[:, None] * 0.8 * rank.clip(max=2))
+def caution(tokens: Tokens, proposals: Proposals, options: Options) -> Floats:
+    """What to add to the logit of each of an answer's ends.
+
+    Judges fault a gloss that runs on, and a paraphrase that stops short, far more often than the reverse. A verse that
+    is cited for a gloss does no harm.
+    """
+    later = np.arange(_ANSWER_ENDS, dtype=np.float32).clip(max=2)
+    runs_on = have_shape(proposals.rule, "gloss")[:, None] & (tokens.role.take(options.ends, mode="clip") == PROSE)
+    return np.asarray(later * (0.5 * have_aspect(proposals.rule, "meaning", "core")[:, None] - 0.8 * runs_on))
 
 
 def best_cuts(

@@ -62,7 +62,8 @@ class Scoring:
         counts = self.counts
         ends, definition = best_cuts(self._network("definition"), counts, found, definition_ends(counts, found))
         found = found._replace(definition_end=np.where(definition > 0, ends, found.body))
-        ends, answer = best_cuts(self._network("answer"), counts, found, answer_ends(counts, found), caution(found))
+        options = answer_ends(counts, found)
+        ends, answer = best_cuts(self._network("answer"), counts, found, options, caution(self.tokens, found, options))
         ends = np.where(answer > 0, ends, found.start)
         return (
             found._replace(end=np.where(have_shape(found.rule, "name"), found.definition_end, ends)),

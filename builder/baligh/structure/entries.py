@@ -15,6 +15,10 @@ _LONG_ENTRY = 12_000  # characters; past this, an entry ends at the next verse t
 _LONGEST_ENTRY = 30_000  # and past this, at the next paragraph
 _CHAPTER = cue(r"(?:باب|كتاب|فصل|مجلس|الجزء)\b[^.]{0,60}$")
 
+_QUOTES_AGAIN = cue(
+    r"و?(?:أما )?قول(?:ه|ها):?"
+)  # "and his words:" takes up a verse of the poem that is being explained
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -40,7 +44,10 @@ def _opening(book: Book, line: int, verses: Mapping[int, Verse]) -> int:
 
 def _entry_starts(book: Book, found: Profile, verses: Mapping[int, Verse], editorial: set[int]) -> list[int]:
     lines = book.lines
-    openings = {_opening(book, line, verses) for line, verse in verses.items() if verse.poem == line}
+    firsts = (line for line, verse in verses.items() if verse.poem == line)
+    openings = {
+        _opening(book, at, verses) for at in firsts if not _QUOTES_AGAIN.fullmatch(book.plain, *lines[at - 1].span)
+    }
     starts, has_body, has_base = [0], False, False
     for index, line in enumerate(lines):
         size = line.start - lines[starts[-1]].start

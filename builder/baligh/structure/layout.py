@@ -70,3 +70,10 @@ def chosen_entries(layout: Layout, limit: int | None) -> list[Entry]:
     if set(layout.profile.subjects) - {"verse"}:
         return [entry for entry in entries if entry.end_line - entry.first_line > 1][:limit]
     return [entry for entry in entries if not base.isdisjoint(range(entry.first_line, entry.end_line))][:limit]
+
+
+def with_roles(book: Book, roles: dict[int, str], limit: int | None) -> tuple[Layout, list[Entry]]:
+    """A limit picks from the rules' entries, so that it picks the same with a reading and without."""
+    layout = lay_out(book, roles)
+    by_rule = lay_out(book) if roles and limit is not None else layout
+    return replace(layout, entries=by_rule.entries), chosen_entries(by_rule, limit)
