@@ -138,7 +138,12 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
     choice.add_argument("--stretches", type=_numbers, metavar="1-40,57", help="read these stretches of each book")
     parser.add_argument("--seed", default="0", help="of the sample")
     parser.add_argument("--glean", action="store_true", help="have a second reader add what the first missed")
-    parser.add_argument("--judge-again", metavar="FAULT", help="ask today's prompt about claims that fell for this")
+    parser.add_argument(
+        "--judge-again",
+        nargs="+",
+        metavar="FAULT_OR_TASK",
+        help="ask today's prompt about what fell for a fault, or passed in a task",
+    )
     parser.add_argument("--reader", help="the model that answered the read requests")
     parser.add_argument("--judge", help="the model that answered the judge requests")
     parser.add_argument("--readings", type=Path, help="where each SLUG.jsonl is kept (default: FOLDER/readings)")

@@ -75,5 +75,13 @@ def test_only_an_older_prompts_faults_of_the_named_kind_are_reopened():
     one, other = [item for item in stretch.items if isinstance(item, ReadClaim) and item.verdict][:2]
     faulted = replace(stretch, items=(replace(one, verdict="debris"), replace(other, verdict="dangling")))
     older = replace(faulted, prompts=("read.v1", "judge.v1"))
-    assert reopened(faulted, "debris") == faulted
-    assert [item.verdict for item in reopened(older, "debris").items] == [None, "dangling"]
+    assert reopened(faulted, ["debris"]) == faulted
+    assert [item.verdict for item in reopened(older, ["debris"]).items] == [None, "dangling"]
+
+
+def test_a_tasks_passes_can_be_reopened_and_its_claims_stay_passed():
+    stretch = FIRST.stretches[0]
+    claim = next(item for item in stretch.items if isinstance(item, ReadClaim) and item.verdict == "right")
+    older = replace(stretch, prompts=(), items=(replace(claim, glosses={"gloss": "right", "gloss_context": "right"}),))
+    [item] = reopened(older, ["gloss_context"]).items
+    assert (item.verdict, item.glosses) == ("right", {"gloss": "right", "gloss_context": None})

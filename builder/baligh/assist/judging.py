@@ -1,6 +1,6 @@
 """The request that has a stretch's records judged. It shows those that passed the guards, as they will ship."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from baligh import prompts
 from baligh.assist.admission import Gate
 from baligh.assist.pointing import fault_of
 from baligh.assist.proposing import who_wrote
-from baligh.assist.reading import RIGHT, GlossTask, Item, Passage, ReadClaim, ReadStretch, Rewrite
+from baligh.assist.reading import RIGHT, GlossTask, Item, Outline, Passage, ReadClaim, ReadStretch, Rewrite
 from baligh.assist.replay import Standing
 from baligh.assist.shapes import Judgement
 from baligh.claims.claim import Claim, Commentary
@@ -24,6 +24,7 @@ from baligh.tasks.tahwil import Rewritten
 _GLOSS_LABELS: dict[GlossTask, str] = {"gloss_context": "here", "gloss": "alone", "gloss_reverse": "reverse"}
 _OF_A_PLURAL: dict[GlossTask, str] = {"gloss": "singular"}
 _AROUND_AN_EDIT = 18  # characters
+_AFTER_A_GLOSS = 70  # characters
 
 
 class Key(NamedTuple):
@@ -99,7 +100,13 @@ class Docket:
             labels = _GLOSS_LABELS | _OF_A_PLURAL if claim.aspect == "plural" else _GLOSS_LABELS
             tasks = [(task, label) for task, label in labels.items() if claim.confidence(task)]
             numbers = " ".join(f"{self._number(Key(item, task))} {label}" for task, label in tasks)
-            self._rows.append(f"{numbers}: {book.slice(*claim.term)} = {text_of(book, with_voice(claim, [meaning]))}")
+            row = f"{numbers}: {book.slice(*claim.term)} = {text_of(book, with_voice(claim, [meaning]))}"
+            self._rows.append(row + self._next_words(claim, meaning.end) * bool(claim.confidence("gloss_context")))
+
+    def _next_words(self, claim: Claim, end: int) -> str:
+        """Unless the answer above already shows enough of them."""
+        words = self.gate.book.bare[end : end + _AFTER_A_GLOSS].partition("\n")[0].rpartition(" ")[0].strip(" .،")
+        return f" → {words}" if words and claim.statement.end < end + _AFTER_A_GLOSS else ""
 
     def _composed(self, standing: Standing) -> None:
         made, verses = standing.made, self._shown(_verses(standing))
@@ -168,25 +175,33 @@ def awaits_verdict(stretch: ReadStretch, record: Standing | Mended) -> bool:
     return not item.verdict
 
 
-def reopened(stretch: ReadStretch, fault: str) -> ReadStretch:
-    """Without the verdicts of this kind that an earlier prompt gave on claims, and on what is made of claims."""
+def reopened(stretch: ReadStretch, which: Collection[str]) -> ReadStretch:
+    """Without some of the verdicts that an earlier prompt gave on claims, and on what is made of claims.
+
+    `which` has kinds of fault, and the tasks whose passes are in doubt: a gloss task, or `sharh_kamil`.
+    """
+
+    def left(task: str, verdict: str | None) -> str | None:
+        return None if (task if verdict == RIGHT else verdict) in which else verdict
 
     def cleared(item: Item) -> Item:
         if isinstance(item, ReadClaim):
-            item = replace(item, glosses={task: None if said == fault else said for task, said in item.glosses.items()})
-        is_copied_whole = isinstance(item, Rewrite) or (isinstance(item, Passage) and not item.question)
-        return replace(item, verdict=None) if item.verdict == fault and not is_copied_whole else item
+            item = replace(item, glosses={task: left(task, said) for task, said in item.glosses.items()})
+        if isinstance(item, Rewrite) or (isinstance(item, Passage) and not item.question):  # it is copied whole
+            return item
+        return replace(item, verdict=left("sharh_kamil" if isinstance(item, Outline) else "", item.verdict))
 
     is_current = prompts.version("judge") in stretch.prompts
     return stretch if is_current else replace(stretch, items=tuple(map(cleared, stretch.items)))
 
 
 def with_verdicts(stretch: ReadStretch, verdicts: Mapping[Key, str], judges: Sequence[str]) -> ReadStretch:
+    """A judge is shown only what stands, so one who sees a record again can fault it, and never clear it."""
     items = []
     for number, item in enumerate(stretch.items):
         if isinstance(item, ReadClaim):
-            item = replace(item, glosses={t: said or verdicts.get(Key(number, t)) for t, said in item.glosses.items()})
-        items.append(replace(item, verdict=item.verdict or verdicts.get(Key(number))))
+            item = replace(item, glosses={t: verdicts.get(Key(number, t), said) for t, said in item.glosses.items()})
+        items.append(replace(item, verdict=verdicts.get(Key(number), item.verdict)))
     return replace(
         stretch,
         items=tuple(items),
