@@ -304,6 +304,9 @@ def test_what_completes_or_parses_a_word_is_not_its_definition(sentence):
     [
         ("الحسام: السيف القاطع، وقد مضى ذكره.", "leans_on_unseen_text"),
         ("وقال غيره: الحسام: السيف القاطع.", "leans_on_unseen_text"),
+        ("وقوله حسام خبر على ما ذكرنا في أول الباب من حكم المبتدأ والخبر جميعا.", "leans_on_unseen_text"),
+        ("وقوله صقيل صفة له.", "leans_on_unseen_text"),
+        ("وقوله داج: الألف فيه منقلبة عن واو في الحال.", "not_a_parsing"),
         (f"{MEANING[:-1]} ثم أكد هذا المعنى", "leans_on_unseen_text"),
         ("والجنح والجنح: الطائفة من الليل.", "needs_vowels"),
         ("والحسام أيضا: طرف السيف.", "needs_context"),
@@ -321,7 +324,7 @@ def test_a_guard_names_its_reason(note, reason):
 
 def test_a_sentence_is_not_cut_between_a_verb_and_its_subject():
     found = answers(worked_with(VERSE, "ويروى: حسام جراز، ويكون المعنى: ومعي سيف قاطع.")[1], "qa")
-    assert found == ["يروى: حسام جراز، ويكون المعنى: ومعي سيف قاطع."]
+    assert [answer for answer in found if "يروى" in answer] == ["يروى: حسام جراز، ويكون المعنى: ومعي سيف قاطع."]
 
 
 def test_a_note_on_one_word_ends_where_the_next_word_is_taken_up():

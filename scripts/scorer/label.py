@@ -28,7 +28,8 @@ from baligh.tasks.record import with_voice
 PREFACE = """\
 Judge each numbered record below by the rubric. Its answer is the words of an old book. The user sees only the verses,
 āya, proverb or root that the record names (V1, V2…), its question, and what stands between ⟦ and ⟧. The words outside
-those marks are for you alone: they show whether the answer is cut rightly, and whose view it is.
+those marks are for you alone: they show whether the answer is cut rightly, and whose view it is. An answer that
+is clear only with them is `dangling`.
   Q        a question and its answer
   sharh    asked to explain its verses: it must give their meaning, and not dwell on a verse that is not shown
   term = definition, where the definition is the whole answer:

@@ -25,10 +25,8 @@ _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإم
 _LAST_WAY = {"ثلاث": "الثالث", "اربع": "الرابع", "خمس": "الخامس"}
 _COUNTS_ITS_WAYS = cue(r"(ثلاث|أربع|خمس)ة (?:أوجه|أقوال|أصول)|(?:أوجه|أصول) (ثلاث|أربع|خمس)ة")
 # It has come before; as we have said.
-_REFERS_BACK = cue(
-    r"\b(?:وقد|كما|على ما) (?:تقدم|مضى|مضت|مر|سبق|(?:ذكر|فسر|بين|قدم)(?:ت|نا)?(?:ه|ها)?)(?: \w+){0,4}\W*$"
-    r"|\. ثم \w+ (?:ذلك|هذا)\W*$"
-)
+_REFERS_BACK = cue(r"\b(?:وقد|كما|على ما) (?:تقدم|مضى|مضت|مر|سبق|تكلمنا|(?:ذكر|فسر|بين|قدم)(?:ت|نا)?(?:ه|ها)?)\b")
+_ENDS_ON_THAT = cue(r"(?:\. ثم \w+ (?:ذلك|هذا)|مشبه بذلك|تلك حاله?ا?)\W*$")  # then he did this; likened to that
 # "Then he stressed this", "and he also said": a paragraph's last words, which bring in the next verse.
 _LEADS_ON = cue(r"\b(?:ثم (?:أكد|ذكر|وصف|بين|فسر|عاد|أخبر|زاد)|(?:ثم |[وف])قال)(?: \w+){0,5}\W*$")
 _CLAUSE_BREAK = re.compile(r"[.،؛؟!]| (?=(?:ثم|وقال|فقال|كما قال|ولذلك قال) )")
@@ -110,12 +108,13 @@ def points_at_nothing(excerpt: Excerpt, span: Span) -> bool:
     return bool(_POINTS_AT_NOTHING.match(excerpt.text, *span))
 
 
-def ends_on_a_reference(excerpt: Excerpt, span: Span) -> bool:
+def refers_outside(excerpt: Excerpt, span: Span) -> bool:
     text, tail = excerpt.text, (max(span.start + 1, span.end - 60), span.end)
     is_before_a_line = (
         text[span.end : span.end + 1] in ("\n", "") and text.rfind("\n", *span) + 1 not in excerpt.verse_starts
     )
-    return bool(_REFERS_BACK.search(text, *tail) or (is_before_a_line and _LEADS_ON.search(text, *tail)))
+    ends_so = _ENDS_ON_THAT.search(text, *tail) or (is_before_a_line and _LEADS_ON.search(text, *tail))
+    return bool(ends_so or _REFERS_BACK.search(text, *span))
 
 
 def breaks_its_promise(excerpt: Excerpt, span: Span) -> bool:

@@ -8,8 +8,8 @@ from baligh.claims.aspects import ASPECTS
 from baligh.claims.bounds import (
     breaks_its_promise,
     ends_in_mid_air,
-    ends_on_a_reference,
     points_at_nothing,
+    refers_outside,
     stops_short,
     unclosed,
 )
@@ -29,13 +29,18 @@ _NO_SENSE = cue(
     r"|\bها? ?هنا\b|[\w»]: \w|(?:^| )(?:[يت]ريد|حين|أيضا)$"
 )
 # It is recited; most readers; with a doubled letter; it has been mentioned; in the accusative's place; it is a diptote;
-# in a passive sense.
+# in a passive sense; the word's origin is.
 _ON_SOMETHING_ELSE = cue(
     r"(?:[يت]قرأ|قرئ|الجمهور على|بتخفيف|بتشديد|و?قد (?:ذكر|تقدم|مضى)|في موضع (?:نصب|رفع|جر|الحال)|لا ينصرف"
-    r"|(?:في معنى|بمعنى) (?:مفعول|فاعل)ة?)\b"
+    r"|(?:في معنى|بمعنى) (?:مفعول|فاعل)ة?|أصل الكلمة)\b"
 )
 # A term that has taken in the note's own words: also, that is, not, it is said, its sense, dotted, his words, plural.
-_LOOSE_END = cue(r"(?:^| )(?:أيضا|أي|لم|لا|يقال|قيل|معناه|معجمة)$|^قوله | جمع ")
+_LOOSE_END = cue(r"(?:^| )(?:أيضا|أي|لم|لا|يقال|قيل|معناه|معجمة|مثقل|مخفف)$|^(?:قوله|شذ عنه) | جمع ")
+# "Its adjective", "joined to it": a parsing that hangs on a word which it does not name.
+_OF_AN_UNNAMED_WORD = cue(
+    r"\W*(?:هو )?(?:(?:صفة|نعت|حال|بدل|معطوف|خبر|متعلق)\w* (?:ل|من|علي|ب)ها?|صفته|خبره|جوابه|حالان)\b"
+)
+_ON_ITS_FORM = cue(r"\W*(?:أصله|الأصل|أصل الكلمة|وزنه)\b|[^.]{0,30}\bمنقلبة")  # its origin; its pattern; changed from
 _DIGIT = re.compile(r"\d")  # the old authors wrote numbers in words, so a digit is an edition's
 
 
@@ -88,6 +93,12 @@ def _term_objection(excerpt: Excerpt, claim: Claim, term: Span) -> str | None:
     return None if claim.in_verse and f"ب{words.split()[0]}" not in shown else "mid_word"
 
 
+def _parsing_objection(excerpt: Excerpt, term: Span, end: int) -> str | None:
+    if _OF_AN_UNNAMED_WORD.match(excerpt.text, term.end, end):
+        return "leans_on_unseen_text"
+    return "not_a_parsing" if _ON_ITS_FORM.match(excerpt.text, term.end, end) else None
+
+
 def _poet_objection(excerpt: Excerpt, claim: Claim) -> str | None:
     """Where an edition has lost a cited verse, its poet's name runs on to the next verse of the poem explained."""
     name, verse = " ".join(excerpt.words(*claim.statement)), excerpt.layout.verses[claim.verses[0]]
@@ -100,7 +111,15 @@ def _poet_objection(excerpt: Excerpt, claim: Claim) -> str | None:
 def objection(excerpt: Excerpt, claim: Claim) -> str | None:
     if reason := _answer_objection(excerpt, claim.statement, claim.verses):
         return reason
+    if excerpt.text.find("[", *claim.statement) >= 0:
+        return "editor_inside"
     if claim.term and claim.meaning and (reason := _gloss_objection(excerpt, claim.term, claim.meaning)):
+        return reason
+    if (
+        claim.term
+        and claim.aspect == "syntax"
+        and (reason := _parsing_objection(excerpt, claim.term, claim.statement.end))
+    ):
         return reason
     if claim.sense and _NO_SENSE.search(excerpt.text[slice(*claim.sense)]):
         return "not_a_definition"
@@ -110,9 +129,7 @@ def objection(excerpt: Excerpt, claim: Claim) -> str | None:
         return "needs_context"
     if ASPECTS[claim.aspect].shape == "name":  # the name stands inside "X said:", which is no speaker's cue
         return _poet_objection(excerpt, claim)
-    if ends_on_a_reference(excerpt, claim.statement) or (
-        claim.voice and _ANOTHER.search(excerpt.text, *claim.voice.cue)
-    ):
+    if refers_outside(excerpt, claim.statement) or (claim.voice and _ANOTHER.search(excerpt.text, *claim.voice.cue)):
         return "leans_on_unseen_text"
     if may_be_anothers(excerpt, claim):
         return "unsure_speaker"
@@ -128,7 +145,7 @@ def objection(excerpt: Excerpt, claim: Claim) -> str | None:
 
 
 def commentary_objection(excerpt: Excerpt, commentary: Commentary) -> str | None:
-    if ends_on_a_reference(excerpt, commentary.span):
+    if refers_outside(excerpt, commentary.span):
         return "leans_on_unseen_text"
     if excerpt.book.has_gap(*commentary.span):
         return "editor_inside"

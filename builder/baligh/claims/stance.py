@@ -44,7 +44,7 @@ _PLAINLY_REFUTED = cue(
     r"\W*[وف]?(?:ليس (?:هذا |ذلك )?(?:بشيء|بصحيح|بصواب|كذلك)|(?:هذا|هو|ذلك) (?:خطأ|غلط|باطل|فاسد|تصحيف))\b"
 )
 _STOP = re.compile(r"[.؟!]+[»\]]? |\n|$")
-_PARAGRAPH_REACH, _SPEAKER_REACH = 1500, 100  # characters
+_PARAGRAPH_REACH, _SPEAKER_REACH, _NAMELESS_REACH = 1500, 100, 12  # characters
 
 
 def _is_among(name: str, names: list[str]) -> bool:
@@ -145,7 +145,8 @@ def may_be_anothers(excerpt: Excerpt, claim: Claim) -> bool:
     text, voice, start = excerpt.text, claim.voice, claim.statement.start
     if not voice or (voice.name and _is_among(text[slice(*voice.name)], excerpt.book.config.transmitters)):
         return False
-    return start - voice.cue.end >= _SPEAKER_REACH or bool(_NAME_AND_COLON.search(text, voice.cue.end + 1, start))
+    reach = _SPEAKER_REACH if voice.name else _NAMELESS_REACH
+    return start - voice.cue.end >= reach or bool(_NAME_AND_COLON.search(text, voice.cue.end + 1, start))
 
 
 def _is_disowned(text: str, start: int, end: int) -> bool:

@@ -12,7 +12,7 @@ from baligh.errors import BalighError
 from baligh.licences import check_licence
 from baligh.resources import CONFIGS
 
-LEAST_CONFIDENCE = 0.8
+LEAST_CONFIDENCE = 0.83
 DEFAULT_BOOKS = ("hamasa", "kamil")
 # A slug is also a config's name, so it cannot be one of these.
 _RESERVED = {"all", "default", "qa", "tahwil", "sharh", "sharh_kamil", "hiwar", "gloss", "poems", "verses", "exam"}

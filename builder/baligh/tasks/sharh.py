@@ -18,14 +18,18 @@ class Inverted:
 
 
 def _gives_a_meaning(output: EntryRecords, span: Span) -> bool:
-    """Or takes up much of the verse. A judge lets a gloss or two pass for a commentary, where the scorer does not."""
+    """Or takes up much of a verse."""
     aspects = [claim.aspect for claim in output.claims if span.start <= claim.statement.start < span.end]
-    return "meaning" in aspects or (len(aspects) > 2 and "phrase" in aspects)
+    return not {"meaning", "occasion", "ground", "story"}.isdisjoint(aspects) or (
+        len(aspects) > 2 and "phrase" in aspects
+    )
 
 
 def add_mined(output: EntryRecords, commentary: Commentary) -> None:
     about = About(commentary.verses, commentary.subject)
-    if about.name == "verse" and commentary.miner != RULES and not _gives_a_meaning(output, commentary.span):
+    # A judge lets a gloss or two pass as a verse's commentary, and the scorer as a proverb's.
+    is_in_doubt = about.name == ("proverb" if commentary.miner == RULES else "verse")
+    if is_in_doubt and not _gives_a_meaning(output, commentary.span):
         output.refusals.append(Refusal("no_meaning", commentary.span, commentary.miner))
         return
     values = quoting(output.excerpt, about)
