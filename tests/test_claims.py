@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from baligh.arabic.letters import cuts_word
@@ -267,6 +267,7 @@ PIECES += [
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+@example("أراد ب وهو . : ")
 def test_whatever_the_prose_an_answer_is_whole_words_with_closed_marks(prose):
     worked, found = worked_with(VERSE, f"{MEANING} {prose}")
     for record in found:

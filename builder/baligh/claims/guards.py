@@ -41,6 +41,7 @@ _OF_AN_UNNAMED_WORD = cue(
     r"\W*(?:هو )?(?:(?:صفة|نعت|حال|بدل|معطوف|خبر|متعلق)\w* (?:ل|من|علي|ب)ها?|صفته|خبره|جوابه|حالان)\b"
 )
 _ON_ITS_FORM = cue(r"\W*(?:أصله|الأصل|أصل الكلمة|وزنه)\b|[^.]{0,30}\bمنقلبة")  # its origin; its pattern; changed from
+_A_SPEAKER = cue(r"(?<!ي)قالت? ال\w+:$")  # "the emir said:", where the emir would be the term
 _DIGIT = re.compile(r"\d")  # the old authors wrote numbers in words, so a digit is an edition's
 
 
@@ -55,7 +56,9 @@ def _answer_objection(excerpt: Excerpt, span: Span, verses: tuple[int, ...]) -> 
     return None
 
 
-def _gloss_objection(excerpt: Excerpt, term: Span, definition: Span) -> str | None:
+def _gloss_objection(excerpt: Excerpt, term: Span | None, definition: Span) -> str | None:
+    if term is None or _A_SPEAKER.search(excerpt.text, max(term.start - 6, 0), term.end + 1):
+        return "not_a_definition"
     words, meaning = ([*map(without_article, excerpt.words(*span))] for span in (term, definition))
     if {*meaning} <= {*words, _PLURAL_OF} or _NO_SENSE.search(excerpt.text[slice(*definition)]):
         return "not_a_definition"
@@ -113,7 +116,7 @@ def objection(excerpt: Excerpt, claim: Claim) -> str | None:
         return reason
     if excerpt.text.find("[", *claim.statement) >= 0:
         return "editor_inside"
-    if claim.term and claim.meaning and (reason := _gloss_objection(excerpt, claim.term, claim.meaning)):
+    if claim.meaning and (reason := _gloss_objection(excerpt, claim.term, claim.meaning)):
         return reason
     if (
         claim.term
