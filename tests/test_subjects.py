@@ -227,3 +227,17 @@ def test_the_article_is_not_taken_for_a_particle(one, other):
 def test_roots_are_found_in_plain_text_too():
     text = ROOTS.replace("### | (", "# ").replace(")", "")
     assert about(qa(text), "الحسام") == [("headword", "حسم")]
+
+
+@pytest.mark.parametrize(
+    "untitled",
+    [
+        "### | 5 -\n# منازل أقفرت إلا أثافي ... تعاورها الرياح مع السحاب\n#",
+        "### | 5 - 00\n# ساقية تجف إذا طال عليها القيظ وانقطع عنها الماء",
+    ],
+    ids=["a verse", "its first words left out"],
+)
+def test_the_note_on_a_proverb_that_is_no_title_does_not_go_to_the_one_before(untitled):
+    text = f"{PROVERBS}### $ 4 - رب أخ لم تلده أمك\n# الأخ: الصديق.\n{untitled} يضرب في تقلب الأحوال.\n"
+    found = qa(text)
+    assert about(found, "الصديق") and not any("رب أخ" in turns(r)[0] for r in found if "تقلب" in turns(r)[1])

@@ -1,5 +1,6 @@
 """Each line of a run of entries, with the verses or the title that its prose could be explaining."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +27,7 @@ _COLOPHON = cue(r"(?:تمت?|كمل|نجز|آخر (?:الجزء|الباب|ال�
 _OPENS_A_NOTE = cue(r":|\b[وف]?(?:يضرب|أي|قال\w*|يقال|قيل|يروى|يعن\w+|ه[وي])\b")  # it is said; that is; he said
 # "The difference between"; or a root spelled out: "s, r and y are one origin".
 _OPENS_AN_ARTICLE = cue(r"و?الفرق بين |(?:و?أما )?ال\w{2,4}(?: وال\w{2,5}){1,2} ف?(?:أصل|أصيل|أصول|كلم|ليس|يدل)")
+_ITEM_NUMBER = cue(r"\d+ ?-")
 _SHORT_LINE = 120  # characters
 
 
@@ -114,6 +116,18 @@ class _Walk:
             return PROSE, True
         return PROSE, False
 
+    @cached_property
+    def _item_numbers(self) -> list[int]:
+        """The source lines of numbers that were set aside, such as "12 -"."""
+        return sorted(aside.source_line for aside in self.book.asides if _ITEM_NUMBER.match(aside.text))
+
+    def _opens_another_proverb(self, line: Line) -> bool:
+        """One that is a verse, or has lost its first words, is no title. Its note is still not the last title's."""
+        if "proverb" not in self.layout.profile.subjects:
+            return False
+        before, here = (self.book.place(max(at, 0)).source_line for at in (line.start - 2, line.start))
+        return line.numbered or bisect_right(self._item_numbers, before) < bisect_right(self._item_numbers, here)
+
     def rows(self, numbers: range, is_mined: bool) -> Iterator[tuple[int, ...]]:
         self.first, self.group, self.cited = self.at, (0, 0), (0, 0)
         for number in numbers:
@@ -127,11 +141,10 @@ class _Walk:
                 if note:
                     yield self._row(line.end - len(note), number, PROSE, False)
             else:
-                yield self._row(
-                    line.start,
-                    number,
-                    *(self._of_a_verse(verse.role == BASE) if verse else self._of_other(number, line)),
-                )
+                if is_another := self._opens_another_proverb(line):
+                    self.group = self.cited = 0, 0
+                role, is_barrier = self._of_a_verse(verse.role == BASE) if verse else self._of_other(number, line)
+                yield self._row(line.start, number, role, is_barrier or is_another)
 
 
 def lines_of(book: Book, layout: Layout, titles: Mapping[int, Title], entries: Sequence[Entry]) -> Lines:

@@ -93,6 +93,8 @@ def _cleaned(document: Document) -> list[Paragraph]:
                     False,
                 )
                 kept.append(paragraph if paragraph.heading else unwrapped(paragraph))
+            elif _NUMBER.match(paragraph.text):  # it still shows where an item starts
+                document.set_aside(MARKUP, paragraph.fragments[0].source_line, paragraph.text)
             elif kept and (VERSE_FOLLOWS in paragraph.text or GAP in paragraph.text):
                 kept[-1].text += paragraph.text
     return kept
