@@ -28,7 +28,7 @@ from baligh.sources.book import Book, Span
 from baligh.structure.layout import Layout, chosen_entries, with_roles
 
 _SMALLEST_TO_SPLIT = 500  # characters; below this, the instructions are what does not fit
-_WORTH_A_LOOK = 0.6  # the confidence of a proposal that a reader is shown
+_WORTH_A_LOOK = 0.74  # the confidence of a proposal that a reader is shown
 _TRUNCATED, _BLOCKED = Unusable("reply_truncated"), Unusable("reply_blocked")
 
 

@@ -38,7 +38,7 @@ _BARE_PLURAL = re.compile(r"جمع «?\w+»?(?: و«?\w+»?)?")  # the plural of
 @dataclass(frozen=True)
 class Policy:
     least: float = LEAST_CONFIDENCE
-    least_noted: float = 0.4  # a proposal under this is not worth a line among the refusals; 0 notes even repeats
+    least_noted: float = 0.5  # a proposal under this is not worth a line among the refusals; 0 notes even repeats
     scorer: Scorer | None = None  # the shipped one
 
 
