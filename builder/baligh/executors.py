@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
@@ -80,6 +81,8 @@ def executor_for(jobs: int, workers: int | None = None, dask: str | None = None)
             with _interrupt_held():  # this is where workers start
                 return super().submit(*args, **kwargs)
 
+    # A book may well take the 300 MB that loky calls a leak. It then replaces the worker, and loses no work.
+    warnings.filterwarnings("ignore", "A worker was restarted", UserWarning, "loky")
     terminal.reopen_closed_streams()
     lifeline, held = multiprocessing.Pipe(duplex=False)
     with lifeline, held:

@@ -68,22 +68,20 @@ def manifest_matches(release: Path, listed: Manifest) -> Results:
 def jsonl_matches(release: Path, listed: Manifest, slug: str) -> Results:
     """A book's stretch of all.jsonl, against its shards, in every column."""
     sizes = {name: facts["jsonl_bytes"] for name, facts in listed["books"].items()}
-    with (release / manifest.ALL).open("rb") as file:
-        file.seek(sum(size for name, size in sizes.items() if name < slug))
-        content = file.read(sizes[slug])
-    shards = [read_shard(path) for path in shards_on_disk(release, slug) if path.parent.name != manifest.VERSES]
-    if not (shards and content):
-        yield from [("all.jsonl", False)] * bool(shards or content)
+    paths = [path for path in shards_on_disk(release, slug) if path.parent.name != manifest.VERSES]
+    if not (paths and sizes[slug]):
+        yield from [("all.jsonl", False)] * bool(paths or sizes[slug])
         return
-    parsing = pa.json.ParseOptions(explicit_schema=shards[0].schema, unexpected_field_behavior="error")
-    lines = pa.json.read_json(pa.BufferReader(content), pa.json.ReadOptions(block_size=1 << 24), parsing)
-    del content
-    if len(lines) != sum(map(len, shards)):
+    parsing = pa.json.ParseOptions(explicit_schema=pq.read_schema(paths[0]), unexpected_field_behavior="error")
+    with pa.OSFile(str(release / manifest.ALL)) as file:
+        stretch = file.get_stream(sum(size for name, size in sizes.items() if name < slug), sizes[slug])
+        lines = pa.json.read_json(stretch, pa.json.ReadOptions(use_threads=False, block_size=1 << 24), parsing)
+    if len(lines) != sum(pq.read_metadata(path).num_rows for path in paths):
         yield "the number of lines", False
         return
     place = {name: at for at, name in enumerate(lines["id"].to_pylist())}
     lines = lines.combine_chunks()
-    for shard in shards:
+    for shard in map(read_shard, paths):
         names = shard["id"].to_pylist()
         theirs = lines.take([place.get(name, 0) for name in names])
         if theirs.equals(shard):

@@ -4,6 +4,8 @@ from concurrent.futures import Executor, Future
 from functools import partial
 from pathlib import Path
 
+import pyarrow as pa
+
 from baligh.checks import leaks
 from baligh.checks.book import Checked, check_book
 from baligh.checks.exam import check_exam
@@ -24,7 +26,9 @@ def check_manifest(release: Path, listed: Manifest) -> dict[str, Tally]:
 
 
 def _check_lines(release: Path, listed: Manifest, slug: str) -> Tally:
-    return guarded(partial(jsonl_matches, release, listed, slug))
+    found = guarded(partial(jsonl_matches, release, listed, slug))
+    pa.default_memory_pool().release_unused()  # this is a worker's last job, and the main process still has the exam
+    return found
 
 
 def start_on_lines(release: Path, listed: Manifest, executor: Executor) -> dict[str, Future[Tally]]:
