@@ -1,6 +1,7 @@
 """A second reader adds what the first missed, and a newer judge may reconsider an older one's faults."""
 
 import asyncio
+import re
 from dataclasses import replace
 
 from baligh.assist.judging import reopened
@@ -20,13 +21,14 @@ ASKED = {"persona": "student", "q": "ما الذي يقال في هذا المو
 
 class Readers:
     def __init__(self, *claims):
-        self.claims, self.stages = claims, []
+        self.claims, self.stages, self.gleaned = claims, [], []
 
     async def __call__(self, request):
         self.stages.append(request.stage)
         if request.stage != "glean":
             return request.shape.model_validate(plausible_answer(request.system, request.user))
         assert "الحسام = السيف القاطع" in request.user.partition("FOUND")[2]
+        self.gleaned.append(request.user)
         lines = lines_of(request.user).items()
 
         def number(words):
@@ -85,3 +87,10 @@ def test_a_tasks_passes_can_be_reopened_and_its_claims_stay_passed():
     older = replace(stretch, prompts=(), items=(replace(claim, glosses={"gloss": "right", "gloss_context": "right"}),))
     [item] = reopened(older, ["gloss_context"]).items
     assert (item.verdict, item.glosses) == ("right", {"gloss": "right", "gloss_context": None})
+
+
+def test_a_gleaner_is_shown_the_words_that_no_claim_has():
+    readers = Readers(MISSED)
+    readers.read(FIRST, glean=True)
+    marked = re.findall("⟦([^⟧]*)⟧", readers.gleaned[-1])
+    assert "وقد ولدهم ثعلبة بن عكابة." in marked and not any("السيف القاطع" in words for words in marked)

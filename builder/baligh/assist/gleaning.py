@@ -10,7 +10,7 @@ from baligh.assist.pointing import Pointer, Reply
 from baligh.assist.proposing import PASSAGE, Page
 from baligh.assist.reading import RIGHT, Answer, Item, Lost, Outline, Passage, ReadClaim, ReadStretch
 from baligh.assist.shapes import Gleanings
-from baligh.assist.stretches import Stretch
+from baligh.assist.stretches import Stretch, Unit
 from baligh.claims.aspects import KINDS
 from baligh.claims.claim import Claim, Mined
 from baligh.claims.excerpt import Excerpt
@@ -20,10 +20,11 @@ from baligh.sources.book import Span
 
 # A typing error spoils every cut of an answer, but one that fell for its cut may be mended.
 _SETTLED = (RIGHT, "debris", None)
+_WORTH_MARKING = 3  # words
 
 
 def is_gleaned(stretch: ReadStretch) -> bool:
-    return any(prompt.startswith("glean.") for prompt in stretch.prompts)
+    return prompts.version("glean") in stretch.prompts
 
 
 def _found(stretch: ReadStretch) -> Iterator[Answer]:
@@ -58,10 +59,23 @@ class Gleaning:
         found = {self.stretch.own[0].entry: Mined(tuple(claim for _, claim in self._claims))}
         return Page(self.gate.book, self.stretch, self.excerpts, found)
 
+    def _marked(self, unit: Unit) -> str:
+        """A line, with the words that no claim has between ⟦ and ⟧."""
+        book, said, at = self.gate.book, "", unit.start
+        if unit.mark:
+            return book.slice(*unit.span)
+        taken = sorted(claim.statement for _, claim in self._claims if shared(claim.statement, unit.span) > 0)
+        for start, end in [*taken, (unit.end, unit.end)]:
+            start, end = max(start, at), max(min(end, unit.end), at)
+            left = book.slice(at, start)
+            said += (f"⟦{left}⟧" if len(left.split()) >= _WORTH_MARKING else left) + book.slice(start, end)
+            at = end
+        return said
+
     def request(self) -> Request[Gleanings]:
         page = self._page
         found = [*map(page.listed, page.proposals), *(f"{PASSAGE} {page.extent(span)}" for span in self._passages)]
-        user = prompts.as_data("\n".join([page.numbered(), "FOUND", *found]))
+        user = prompts.as_data("\n".join([page.numbered(self._marked), "FOUND", *found]))
         return Request("glean", prompts.render("glean"), user, Gleanings, 16000, 200 + 35 * len(found))
 
     def _new(self, items: Sequence[Item]) -> Iterator[Item]:

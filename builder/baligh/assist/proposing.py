@@ -1,7 +1,7 @@
 """The request that has a stretch read: its numbered lines, and what the rules propose in them."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -89,12 +89,12 @@ class Page:
             said += f" {text[slice(*proposal.term)]} = {text[slice(*definition)]}"
         return said
 
-    def numbered(self) -> str:
+    def numbered(self, shown: Callable[[Unit], str] | None = None) -> str:
         rows = []
         for number, unit in enumerate(self.units, 1):
             if number > 1 and unit.entry != self.units[number - 2].entry:
                 rows.append("---")
-            rows.append(f"{number}{unit.mark} {self.book.slice(unit.start, unit.end)}")
+            rows.append(f"{number}{unit.mark} {shown(unit) if shown else self.book.slice(*unit.span)}")
         return who_wrote(self.book) + "\n".join(rows)
 
     def request(self) -> Request[Findings]:
