@@ -43,9 +43,7 @@ def _subject_key(book: Book, record: Record) -> str:
 
 
 def _splits(book: Book, layout: Layout, parts: list[Part], records: list[Record], homes: list[int]) -> list[str]:
-    exposed = [
-        leaks.exposure(record, book.text)._replace(entry=str(home)) for record, home in zip(records, homes, strict=True)
-    ]
+    exposed = [leaks.exposure(record, book.text, str(home)) for record, home in zip(records, homes, strict=True)]
     base_verses = [
         (str(at), book.slice(*book.lines[line][:2]))
         for at, part in enumerate(parts)

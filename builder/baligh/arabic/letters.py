@@ -105,7 +105,7 @@ def fingerprints(texts: Sequence[str]) -> list[bytes]:
 
 
 def letter_count(text: str) -> int:
-    return sum(map(len, WORD.findall(text)))
+    return len(_encode(text, "ignore")[0].translate(None, _NO_LETTERS))
 
 
 def inside_word(text: str, offset: int) -> bool:

@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import orjson
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -24,7 +25,6 @@ from baligh.release.shards import read_shard
 from baligh.sources.files import sha256
 
 _ACCOUNTS = ("used", "unused", "editor", "footnote", "markup")
-_VOWELS = [chr(code).encode() for code in range(0x64B, 0x653)]
 _MARKUP = re.compile(r"[&<>\"'|`*_\[\]\\#~$!{}]")
 
 
@@ -49,7 +49,8 @@ def _templates() -> Environment:
 
 def _vowels(text: bytes) -> str:
     """A fully vocalised text has about three marks to four letters, and a letter is two bytes."""
-    share = sum(map(text.count, _VOWELS)) * 2 / max(len(text), 1)
+    codes = np.frombuffer(text, np.uint8)  # in UTF-8 the vowels are D9 8B to D9 92
+    share = np.count_nonzero((codes[:-1] == 0xD9) & (codes[1:] - 0x8B < 8)) * 2 / max(len(text), 1)
     return "none" if share < 0.005 else "some" if share < 0.2 else "yes"
 
 

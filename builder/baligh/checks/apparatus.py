@@ -23,7 +23,7 @@ _SAD_AFTER_AYA = re.compile(r"(?<=[}﴾»)]) ?\[ ?ص ?: ?(?:[1-7]?\d|8[0-8]) ?\]
 _EDITORS_TITLE = cue(r"\W*(?:مقدمة|كلمة|تقديم|تصدير) (?:المحقق|التحقيق|الناشر|المصحح|الطبعة)\b[^\n]{0,40}(?:\n|\Z)")
 # No classical author knows a Gregorian year of print, an orientalist, or a printing house.
 _MODERN = cue(r"\b(?:1[89]|20)\d\d ?م\b|\bالمستشرق(?:ون|ين)?\b|\bالطبعة (?:الأولى|الثانية|الثالثة)|\bدار الكتب المصرية")
-_MAY_BE_MODERN = re.compile(r"\d{4}|مستشرق|الطبعة|المصرية|[\u064b-\u0652]")
+_MAY_BE_MODERN = re.compile(r"[\d\u064b-\u0652]")
 
 
 def _is_mirrored(turn: str, opening: str, closing: str) -> bool:
@@ -52,4 +52,5 @@ def opens_as_editors(section: str) -> bool:
 
 
 def is_modern(answer: str) -> bool:
-    return bool(_MAY_BE_MODERN.search(answer) and _MODERN.search(plain(answer)))
+    may_be = "مستشرق" in answer or "الطبعة" in answer or "المصرية" in answer or _MAY_BE_MODERN.search(answer)
+    return bool(may_be and _MODERN.search(plain(answer)))

@@ -1,6 +1,7 @@
 """What must not stand in two splits: an entry, a base verse or other subject, a question or a long answer."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -29,10 +30,10 @@ def subject_key(subject: str | None, ref: str | None) -> str:
     return {"aya": f"aya {ref}", "headword": f"root {skeleton(ref)}"}.get(subject or "", "") if ref else ""
 
 
-def exposure(record: Record, text: str) -> Exposure:
+def exposure(record: Record, text: str, entry: str = "") -> Exposure:
     verses = text[slice(*record.meta.context_span)] if record.meta.context_span else ""
     return Exposure(
-        record.meta.entry_id,
+        entry or record.meta.entry_id,
         record.split,
         record.messages[1].content,
         record.answers,
@@ -80,9 +81,9 @@ def marks(records: Sequence[Exposure], base_verses: Iterable[tuple[str, str]]) -
     found += [
         (key, ~at) for (at, _), group in zip(owned, _verse_keys([t for _, t in owned]), strict=True) for key in group
     ]
-    numbers = np.array([at for _, at in found], np.int32)
+    numbers = np.fromiter(map(itemgetter(1), found), np.int32, len(found))
     splits = np.array([SPLITS.index(record.split) for record in records], np.uint8)
-    hashes = np.array([xxh3_64_intdigest(key) for key, _ in found], np.uint64)
+    hashes = np.fromiter(map(xxh3_64_intdigest, map(itemgetter(0), found)), np.uint64, len(found))
     return Marks(hashes, numbers, splits[np.where(numbers < 0, ~numbers, numbers)])
 
 

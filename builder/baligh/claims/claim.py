@@ -77,7 +77,10 @@ class Claim(NamedTuple):
 
     def confidence(self, task: str = "qa") -> float:
         """Zero for a task that it is not fit for."""
-        return next((confidence for name, confidence in self.uses if name == task), 0.0)
+        for name, confidence in self.uses:
+            if name == task:
+                return confidence
+        return 0.0
 
 
 class Commentary(NamedTuple):

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -62,7 +64,7 @@ class Facets(NamedTuple):
 
 
 def embedded(table: Floats, facets: Facets) -> Floats:
-    vectors: Floats = table.take(facets.of_words, 0).sum(1).take(facets.word, 0)
+    vectors: Floats = reduce(iadd, (table.take(column, 0) for column in facets.of_words.T)).take(facets.word, 0)
     for column in facets.of_tokens.T:
         vectors += table.take(column, 0)
     return vectors

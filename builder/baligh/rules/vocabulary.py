@@ -13,7 +13,7 @@ Ints = NDArray[np.int64]
 
 def keys_of(words: Iterable[str]) -> Ints:
     """31 bits each, which leaves room for a token's number beside one."""
-    return np.array([xxh32_intdigest(word.encode()) for word in words], np.int64) >> 1
+    return np.fromiter(map(xxh32_intdigest, map(str.encode, words)), np.int64) >> 1
 
 
 def paired(first: Ints, second: Ints) -> Ints:

@@ -84,7 +84,8 @@ _APPARATUS = (
 )
 _COMPILED = [(each, re.compile(f"[{each.signs}]"), re.compile(each.pattern)) for each in _APPARATUS]
 _ANY_SIGN = re.compile(f"[{''.join(each.signs for each in _APPARATUS)}]")
-_NAMES_A_METER = re.compile(_METER)
+# A search is ten times as fast if it can look for one first letter.
+_NAMES_A_METER = re.compile(_vocalised(f"ل(?:{'|'.join(meter.removeprefix('ال') for meter in METERS)})"))
 _PAIRS = (("(", ")"), ("[", "]"), ("{", "}"), ("«", "»"))
 _MAY_BE_MIRRORED = re.compile(r"(?<![^ ])[)\]}»] ?[ء-ي]")
 

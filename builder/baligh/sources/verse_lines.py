@@ -8,7 +8,7 @@ from typing import NamedTuple
 from baligh.arabic.letters import MARKED_WORD, WORD, bare, letter_count
 from baligh.arabic.prosody.network import spell
 from baligh.arabic.prosody.scores import bayt_scores
-from baligh.arabic.verse import HEMISTICH_GAP, MAX_LINE, halves
+from baligh.arabic.verse import HEMISTICH_GAP, MAX_LINE, halves, has_gap
 from baligh.sources.paragraph import GAP, VERSE_FOLLOWS, Paragraph
 
 _EDGE = f" .…{GAP}{VERSE_FOLLOWS}"
@@ -34,7 +34,7 @@ class _Bayt(NamedTuple):
 def unwrapped(paragraph: Paragraph) -> Paragraph:
     """Without the brackets in which some editions print a verse: (a ... b); (a ... ) or * a * for a hemistich."""
     wrapped = _WRAPPED.fullmatch(paragraph.text) if len(paragraph.text) <= MAX_LINE else None
-    if not wrapped or not (wrapped[4] or HEMISTICH_GAP.search(wrapped[wrapped.lastindex or 0])):
+    if not wrapped or not (wrapped[4] or has_gap(wrapped[wrapped.lastindex or 0])):
         return paragraph
     inside = wrapped[wrapped.lastindex or 0]
     start = wrapped.start(wrapped.lastindex or 0)
@@ -129,7 +129,7 @@ def with_verses_apart(paragraphs: list[Paragraph]) -> list[Paragraph]:
     candidates = [
         bayt
         for index, each in enumerate(tagged)
-        if not each.heading and HEMISTICH_GAP.search(each.text)
+        if not each.heading and has_gap(each.text)
         if not (halves(each.text) and each.is_verse) and not _is_plainly_a_bayt(each.text)
         for bayt in _candidates(index, each.text)
     ]
