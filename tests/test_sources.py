@@ -15,7 +15,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from baligh.arabic.letters import plain, skeleton
+from baligh.arabic.letters import WORD, letter_count, plain, skeleton
+from baligh.arabic.verse import HEMISTICH_GAP, has_gap
 from baligh.errors import BalighError
 from baligh.sources import files
 from baligh.sources.config import BookConfig, Source, resolve
@@ -182,3 +183,9 @@ def test_lines_always_tile_the_stitched_text(text, reader):
         plain(book.text).split("\n") if book.text else []
     )
     assert [book.slice(line.start, line.end) for line in book.lines] == (book.text.split("\n") if book.text else [])
+
+
+@given(st.text("سمءآيـَ .%~…*|=۞\0aé", max_size=20))
+def test_the_quick_tests_of_a_line_agree_with_their_patterns(line):
+    assert has_gap(line) == bool(HEMISTICH_GAP.search(line))
+    assert letter_count(line) == sum(map(len, WORD.findall(line)))

@@ -17,6 +17,7 @@ from baligh.resources import settings
 from baligh.sources import files
 from baligh.sources.mushaf import SURAS, read_mushaf
 from baligh.structure.layout import lay_out
+from baligh.structure.titles import find_titles
 from baligh.subjects.ayat import _in_order, spelled
 from helpers import SHARED, book_from, mine_book, records, turns, write
 
@@ -241,3 +242,104 @@ def test_the_note_on_a_proverb_that_is_no_title_does_not_go_to_the_one_before(un
     text = f"{PROVERBS}### $ 4 - رب أخ لم تلده أمك\n# الأخ: الصديق.\n{untitled} يضرب في تقلب الأحوال.\n"
     found = qa(text)
     assert about(found, "الصديق") and not any("رب أخ" in turns(r)[0] for r in found if "تقلب" in turns(r)[1])
+
+
+def numbered(*notes):
+    return "".join(f"### | {number} - \n# {note}\n" for number, note in enumerate(notes, 11))
+
+
+def proverbs_shown(text):
+    book = book_from(HEADER + text)
+    return [book.slice(*title.span) for title in find_titles(book, ()).values()]
+
+
+def test_a_proverb_whose_first_words_the_edition_left_out_is_not_shown():
+    beasts = ["فرس", "نسر", "ذئب", "ظبي", "جمل", "صقر", "نمر", "فهد", "ثور", "بغل", "ديك", "وعل"]
+    sayings = [saying for beast in beasts for saying in (f"أسرع من {beast}", f"أقوى من {beast}", f"أصبر من {beast}")]
+    for at in (5, 17, 29):
+        sayings[at] = "من غراب"
+    shown = proverbs_shown(numbered(*(f"{saying} يضرب في المبالغة" for saying in sayings)))
+    assert shown == [saying for saying in sayings if saying != "من غراب"]
+
+
+@pytest.mark.parametrize(
+    "run_on",
+    [
+        "رجع بقعبه الضمير للراعي",
+        "ليلك وسراك بالنصب",
+        "أصبر من ضب أنشد المبرد",
+        "ما أبالي على",
+        "أصفى من دمعة من الصفاء",
+    ],
+)
+def test_a_note_that_is_run_on_is_not_shown_as_part_of_its_proverb(run_on):
+    sound = ["رب قعب أروى من حوض", "كل طائر يأوي إلى عشه", "من سرى أصبح"]
+    assert proverbs_shown(numbered(*(f"{saying} يضرب في الصبر" for saying in [*sound, run_on]))) == sound
+
+
+@pytest.mark.parametrize(
+    ("note", "answer"),
+    [
+        ("أي الواسع يضرب في القناعة.", "أي الواسع"),
+        ("أروى أي أكثر ماء وأشفى للعطش.", "أي أكثر ماء"),
+        ("يضرب هذا في موضع «من سرى أصبح».", "يضرب هذا"),
+    ],
+    ids=["one word's gloss", "a gloss in mid-sentence", "a pointer to another proverb"],
+)
+def test_what_does_not_explain_a_proverb_is_not_asked_as_if_it_did(note, answer):
+    found = qa(f"{PROVERBS}### $ 5 - غدير أروى من بحر\n# {note}\n")
+    assert about(found, "يضرب لمن يسيء") and not [record for record in found if turns(record)[1].startswith(answer)]
+
+
+def test_a_proverb_that_has_a_word_twice_keeps_its_occasion():
+    found = qa(f"{PROVERBS}### $ 5 - إن خير الزاد أن تقنع\n# يضرب في الرضا باليسير.\n")
+    assert about(found, "الرضا باليسير") == [("proverb", "5")]
+
+
+@pytest.mark.parametrize(("proverb", "is_asked"), [("أسرى من قنفذ", True), ("جاء القنفذ ساريا", False)])
+def test_a_byword_is_asked_for_only_where_the_proverb_compares(proverb, is_asked):
+    found = qa(f"{PROVERBS}### $ 5 - {proverb}\n# هو دويبة ذات شوك لا تنام الليل كله.\n")
+    assert any(record["meta"]["rule"] == "named_after" for record in found) == is_asked
+
+
+def test_a_proverb_tagged_as_a_heading_in_mid_story_stays_in_its_sentence():
+    book = book_from(f"{HEADER}# وأصله أن رجلا سرى ليلته كلها فلما أصبح قال\n### | : من سرى أصبح.\n# فذهبت مثلا.\n")
+    assert not any(line.heading for line in book.lines) and "قال : من سرى" in book.text
+
+
+@needs_mushaf
+@pytest.mark.parametrize(
+    ("note", "rule", "ending"),
+    [
+        ("و (ساهون): يقرأ بالرفع على أنه خبر. ويقرأ بالياء على الحال. وهذا كثير.", "recitation_parsed", "على الحال."),
+        ("و (ساهون): قيل: هو خبر ثان. وقيل: هو بدل مما قبل. والسهو الغفلة.", "words_then_views", "مما قبل."),
+        ("و (ساهون): خبر المبتدأ مرفوع بالواو، وقد مضى نظيره.", "words_then_parsing", "بالواو."),
+    ],
+)
+def test_a_parsing_has_all_its_views_and_no_reference_to_another_page(note, rule, ending):
+    found = qa(ON_AYAT.replace("# «ويمنعون", f"# {note}\n# «ويمنعون"))
+    [record] = [record for record in found if "«ساهون»" in turns(record)[0] and record["meta"]["rule"] == rule]
+    assert turns(record)[1].endswith(ending) and about([record], ending) == [("aya", "107:5")]
+
+
+@needs_mushaf
+@pytest.mark.parametrize(("later", "is_whole"), [("", True), (" ويقرأ بالياء.", False)])
+def test_an_answer_on_recitations_leaves_none_out(later, is_whole):
+    found = qa(ON_AYAT.replace("# «ويمنعون", f"# و (ساهون): يقرأ بالرفع. و (صلاتهم): مجرور بعن.{later}\n# «ويمنعون"))
+    assert any("يقرأ بالرفع" in turns(record)[1] for record in found) == is_whole
+
+
+@pytest.mark.parametrize(
+    ("title", "note", "is_asked"),
+    [
+        ("القيظ والحر", "أن القيظ شدة الحر في الصيف، والحر يكون في كل وقت", True),
+        ("القيط والحر", "أن القيظ شدة الحر في الصيف، والحر يكون في كل وقت", False),
+        ("القيظ والحر والوهج", "أن القيظ شدة الحر في الصيف، والحر يكون في كل وقت", False),
+        ("الغمر والغمر", "أن الغمر الماء الكثير، والغمر الحقد في الصدر", False),
+        ("القيظ والحر", "أن القيظ ما ذكرناه، والحر يكون في كل وقت", False),
+    ],
+    ids=["sound", "a misprinted title", "a word left out", "only vowels differ", "it points back"],
+)
+def test_a_difference_speaks_of_every_word_that_was_asked_about(title, note, is_asked):
+    found = qa(f"{PAIRS}### | الفرق بين {title}\n# {note}.\n")
+    assert any(f"بين {title}؟" in turns(record)[0] for record in found) == is_asked

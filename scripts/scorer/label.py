@@ -108,10 +108,11 @@ def _drawn(volume: Volume, options: argparse.Namespace) -> Iterator[tuple]:
     claims = [(excerpt, claim) for excerpt in volume.excerpts for claim in mined[excerpt.entry.id].claims]
     glossary = Glossary(volume.repaired.book, (claim for _, claim in claims))
     claims = [pair for pair in claims if pair[1].confidence() < options.sure or lots.random() < 0.35]
+    claims = [pair for pair in claims if pair[1].rule in (options.rules or [pair[1].rule])]
     blocks = [claims[at : at + _BLOCK] for at in range(0, len(claims), _BLOCK)]
     chosen = [pair for block in lots.sample(blocks, min(options.per_book // _BLOCK, len(blocks))) for pair in block]
     whole = [(e, one) for e in volume.excerpts for one in mined[e.entry.id].commentaries]
-    whole = [pair for pair in whole if pair[1].span.end - pair[1].span.start < _LONGEST]
+    whole = [pair for pair in whole if pair[1].span.end - pair[1].span.start < _LONGEST and not options.rules]
     chosen += lots.sample(whole, min(options.per_book // 10, len(whole) // 8))
     for excerpt, found in chosen:
         if tuple(_positions(volume, found)["at"]) not in judged:
@@ -161,6 +162,7 @@ if __name__ == "__main__":
         step.add_argument("folder", type=Path)
         step.set_defaults(work=work)
     drawing.add_argument("--books", nargs="*", help="slugs (default: all)")
+    drawing.add_argument("--rules", nargs="*", help="their names (default: all)")
     drawing.add_argument("--per-book", type=int, default=300)
     drawing.add_argument("--least", type=float, default=0.4, help="the lowest confidence to draw from")
     drawing.add_argument("--sure", type=float, default=0.9, help="from this confidence up, draw about a third as often")

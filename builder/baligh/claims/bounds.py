@@ -24,8 +24,11 @@ _PROMISES_MORE = cue(
 _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
 _LAST_WAY = {"ثلاث": "الثالث", "اربع": "الرابع", "خمس": "الخامس"}
 _COUNTS_ITS_WAYS = cue(r"(ثلاث|أربع|خمس)ة (?:أوجه|أقوال|أصول)|(?:أوجه|أصول) (ثلاث|أربع|خمس)ة")
-# It has come before; as we have said.
-_REFERS_BACK = cue(r"\b(?:وقد|كما|على ما) (?:تقدم|مضى|مضت|مر|سبق|تكلمنا|(?:ذكر|فسر|بين|قدم)(?:ت|نا)?(?:ه|ها)?)\b")
+# It has come before; as we have said; we shall mention it.
+_REFERS_BACK = cue(
+    r"(?:\b(?:وقد|كما|على ما)|\): قد) (?:تقدم|مضى|مضت|مر|سبق|تكلمنا|(?:ذكر|فسر|بين|قدم)(?:ت|نا)?(?:ه|ها)?)\b"
+    r"|ما ذكرنا في|سنذكره"
+)
 _ENDS_ON_THAT = cue(r"(?:\. ثم \w+ (?:ذلك|هذا)|مشبه بذلك|تلك حاله?ا?)\W*$")  # then he did this; likened to that
 # "Then he stressed this", "and he also said": a paragraph's last words, which bring in the next verse.
 _LEADS_ON = cue(r"\b(?:ثم (?:أكد|ذكر|وصف|بين|فسر|عاد|أخبر|زاد)|(?:ثم |[وف])قال)(?: \w+){0,5}\W*$")

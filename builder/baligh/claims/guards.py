@@ -16,6 +16,7 @@ from baligh.claims.bounds import (
 from baligh.claims.claim import Claim, Commentary
 from baligh.claims.excerpt import Excerpt
 from baligh.claims.stance import is_rejected, may_be_anothers, quotes_a_transmitter
+from baligh.claims.subject_guards import subject_objection
 from baligh.sources.book import Span
 from baligh.structure.poets import is_a_name_alone, is_of_a_name
 from baligh.structure.verse import BASE
@@ -29,9 +30,10 @@ _NO_SENSE = cue(
     r"|\bها? ?هنا\b|[\w»]: \w|(?:^| )(?:[يت]ريد|حين|أيضا)$"
 )
 # It is recited; most readers; with a doubled letter; it has been mentioned; in the accusative's place; it is a diptote;
-# in a passive sense; the word's origin is.
+# doubled or not; a rhyming filler; in a passive sense; the word's origin is.
 _ON_SOMETHING_ELSE = cue(
     r"(?:[يت]قرأ|قرئ|الجمهور على|بتخفيف|بتشديد|و?قد (?:ذكر|تقدم|مضى)|في موضع (?:نصب|رفع|جر|الحال)|لا ينصرف"
+    r"|[يت]ثقل و[يت]خفف|[يت]خفف و[يت]ثقل|إتباع"
     r"|(?:في معنى|بمعنى) (?:مفعول|فاعل)ة?|أصل الكلمة)\b"
 )
 # A term that has taken in the note's own words: also, that is, not, it is said, its sense, dotted, his words, plural.
@@ -111,18 +113,19 @@ def _poet_objection(excerpt: Excerpt, claim: Claim) -> str | None:
     return "another_poet" if is_set_out and not (verse.poet and name.startswith(plain(verse.poet))) else None
 
 
+def _aspect_objection(excerpt: Excerpt, claim: Claim) -> str | None:
+    if claim.meaning and claim.aspect != "occasion":  # whose term is a whole proverb
+        return _gloss_objection(excerpt, claim.term, claim.meaning)
+    is_a_parsing = claim.aspect == "syntax"
+    return _parsing_objection(excerpt, claim.term, claim.statement.end) if claim.term and is_a_parsing else None
+
+
 def objection(excerpt: Excerpt, claim: Claim) -> str | None:
     if reason := _answer_objection(excerpt, claim.statement, claim.verses):
         return reason
     if excerpt.text.find("[", *claim.statement) >= 0:
         return "editor_inside"
-    if claim.meaning and (reason := _gloss_objection(excerpt, claim.term, claim.meaning)):
-        return reason
-    if (
-        claim.term
-        and claim.aspect == "syntax"
-        and (reason := _parsing_objection(excerpt, claim.term, claim.statement.end))
-    ):
+    if reason := subject_objection(excerpt, claim) or _aspect_objection(excerpt, claim):
         return reason
     if claim.sense and _NO_SENSE.search(excerpt.text[slice(*claim.sense)]):
         return "not_a_definition"
@@ -140,7 +143,7 @@ def objection(excerpt: Excerpt, claim: Claim) -> str | None:
     if points_at_nothing(excerpt, claim.statement) and not (
         opens_on_its_term
         or claim.sense
-        or claim.aspect in ("story", "correctness", "ground")
+        or claim.aspect in ("story", "correctness", "ground", "byword")
         or claim.kind == "parallel"
     ):
         return "dangling_start"

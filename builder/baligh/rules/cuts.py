@@ -9,7 +9,7 @@ from baligh.rules.counts import Counts
 from baligh.rules.lines import BASE_VERSE, PROSE
 from baligh.rules.network import Floats, Inputs, Network, size
 from baligh.rules.proposals import Proposals
-from baligh.rules.table import RULES, have_aspect, have_shape
+from baligh.rules.table import RULES, have_aspect, have_shape, have_views
 from baligh.rules.tokens import Flags, Tokens
 from baligh.rules.vocabulary import Ints
 
@@ -20,7 +20,10 @@ _OPENING, _LONGEST_WAY = 10, 110  # tokens within which several views are announ
 _TURNS = (
     "his_words", "he_says", "he_means", "that_is", "the_sense", "describes", "one_says", "it_is_said", "said",
     "recited", "its_plural", "its_singular", "its_origin", "is_read", "like_it", "label", "likened", "is_said_of",
-    "first_said", "is_recited",
+    "first_said", "its_news", "is_recited",
+)  # fmt: skip
+_OTHER_VIEWS = (
+    "it_is_said", "may", "vowelled", "grammar_term", "by_noun", "by_word", "in", "from", "particle", "that", "position",
 )  # fmt: skip
 _LINKED_TURNS = ("this", "it_is", "only", "may", "like", "in", "from", "particle", "was", "origin_of")
 
@@ -102,12 +105,32 @@ def answer_ends(counts: Counts, proposals: Proposals) -> Options:
     first = _end_of_the_contrast(counts, start[differences], limit[differences])
     ends[differences[first > 0]] = len(tokens)
     ends[differences[first > 0], 0] = first[first > 0]
+    views = np.flatnonzero(have_views(proposals.rule))
+    ends[views] = len(tokens)
+    ends[views, 0] = _end_of_the_views(tokens, earliest[views], may_end)
+    limit = np.where(have_shape(proposals.rule, "note"), _before_a_reference(tokens, proposals.body, limit), limit)
     longest = np.where(is_commentary, _LONGEST_COMMENTARY, _LONGEST_ANSWER)
     options = _options(counts, start, ends, np.minimum(limit, start + longest))
     options.is_open[have_shape(proposals.rule, "name") | is_gloss & (proposals.definition_end == proposals.body)] = (
         False
     )
     return options
+
+
+def _before_a_reference(tokens: Tokens, body: Ints, limit: Ints) -> Ints:
+    """A note is whole without a closing "and it has been mentioned", which its reader could not follow."""
+    refers = tokens.are("particle") & (tokens.linked > 0) & np.roll(tokens.are("said_before", "recited"), -1)
+    refers &= np.roll(tokens.are("comma", "semicolon", "stop"), 1)
+    return np.minimum(limit, _next(refers, body, 1)[:, 0])
+
+
+def _end_of_the_views(tokens: Tokens, earliest: Ints, may_end: Flags) -> Ints:
+    """The first sentence's end after which no other view of the same words is brought in."""
+    is_gap = tokens.are("stop", "newline")
+    following = _next(~is_gap, np.arange(len(tokens)), 1)[:, 0].clip(max=len(tokens) - 1)
+    goes_on = tokens.are(*_OTHER_VIEWS) & (tokens.linked > 0) | tokens.are("next_way", "talk", "that_is", "is_recited")
+    is_broken_off = tokens.are("newline") & (tokens.is_content & (tokens.linked == 0))[following]
+    return _next(may_end & is_gap & ~goes_on[following] & ~is_broken_off, earliest, 1)[:, 0]
 
 
 def _end_of_the_contrast(counts: Counts, start: Ints, limit: Ints) -> Ints:

@@ -91,7 +91,8 @@ def scored(scoring: Scoring, least: float) -> Iterator[Scored]:
     found, _, chances, gloss = scored_columns(scoring)
     spans, counts = spans_of(scoring.tokens, found), scoring.counts
     rows = np.flatnonzero(chances[:, :-1].max(1, initial=0) >= max(least, 1e-12))
-    is_vague = have_aspect(found.rule[rows], "remark")  # a rule that can say what a note is about goes first
+    # A rule that can say what a note is about goes first, and so does a whole note before one view in it.
+    is_vague = have_aspect(found.rule[rows], "remark", "syntax_option")
     rows = rows[np.argsort(is_vague * 0.3 - chances[rows, 0] - chances[rows, -1] / 2, kind="stable")]
     is_short = found.definition_end - found.body <= _SHORT_ANSWER
     return map(

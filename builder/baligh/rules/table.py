@@ -18,6 +18,7 @@ class Rule:
     example: tuple[str, str]  # with what it means
     counter: tuple[str, str]
     follows_a_gloss: bool  # it takes its word from the gloss before it
+    has_views: bool  # its answer runs through the other views that follow
     subject: str | None  # it is tried only in books that have this subject
 
     @property
@@ -39,6 +40,7 @@ RULES = tuple(
         tuple(row["example"]),
         tuple(row["counter"]),
         row.get("follows_a_gloss", ASPECTS[row["aspect"]].shape == "sequel"),
+        row.get("has_views", False),
         row.get("subject"),
     )
     for name, row in settings("rules")["rules"].items()
@@ -51,6 +53,10 @@ def have_shape(rules: Ints, *shapes: Shape) -> Flags:
 
 def have_aspect(rules: Ints, *aspects: str) -> Flags:
     return np.array([rule.aspect in aspects for rule in RULES])[rules]
+
+
+def have_views(rules: Ints) -> Flags:
+    return np.array([rule.has_views for rule in RULES])[rules]
 
 
 def follow_a_gloss(rules: Ints) -> Flags:

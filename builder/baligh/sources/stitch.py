@@ -67,6 +67,12 @@ def _without_number(document: Document, paragraph: Paragraph, brackets_are_notes
     return replace(paragraph.part(number.end()), numbered=True)
 
 
+def _goes_on_as_a_heading(before: Paragraph, heading: Paragraph) -> bool:
+    """Automatic tagging takes a saying for a heading wherever it comes, even after "he said"."""
+    is_left_open = before.text[-1] not in ".؟!" and not (before.heading or halves(before.text))
+    return is_left_open and heading.text.startswith(":") and bool(WORD.search(heading.text))
+
+
 def _cleaned(document: Document) -> list[Paragraph]:
     printed = list(_cut_at_numbers(without_inline_notes(document, list(_printed(document.fragments)))))
     lone_numbers = sum(bool(_POEM_NUMBER.fullmatch(paragraph.text)) for paragraph in printed)
@@ -83,6 +89,8 @@ def _cleaned(document: Document) -> list[Paragraph]:
         elif paragraph.text.startswith("...") and kept and kept[-1].heading and kept[-1].numbered:
             # Automatic tagging took a poem's first hemistich for a heading.
             kept[-1] = replace(joined([kept[-1], without_apparatus(document, paragraph)]), heading=0)
+        elif paragraph.heading and kept and _goes_on_as_a_heading(kept[-1], paragraph):
+            kept[-1] = joined([kept[-1], without_apparatus(document, replace(paragraph, heading=0))])
         else:
             paragraph = without_apparatus(document, _without_number(document, paragraph, brackets_are_notes))
             paragraph = _without_number(document, paragraph, brackets_are_notes)  # it may have followed a folio's

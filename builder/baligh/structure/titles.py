@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from baligh.arabic.letters import cue
@@ -12,10 +13,17 @@ PROVERB, ROOT, PAIR, AYA = "proverb", "root", "pair", "aya"
 # يضرب لمن (it is said of one who), يضرب في (it is said about).
 _IS_SAID_OF = cue(r"يضرب (?:هذا |مثلا |المثل )?(?:لمن|لل|في|عند|لما|لكل) ?")
 # Where the note starts, in an edition that runs it on: that is; it is said; he said it; its origin; it is also read.
-_NOTE_OPENS = cue(r"[.،:]? (?:أي|و?يضرب|قال(?:ه|ته|ها)|و?أصله|و?يروى|معناه|يعن(?:ي|ون)|يراد)\b")
+_NOTE_OPENS = cue(
+    r"[.،:]? (?:أي|و?[يت]ضرب(?:ه|ان)?|(?:أول من )?قال(?:ه|ته|ها)|و?أصله|و?يروى|وروي|معناه|يعن(?:ي|ون)|يراد|يريد)\b"
+)
 _NAMES_ITS_HERO = cue(r"ا\w+ من \w+(?: \w+){0,2}?(?= ه[وي] )")  # "more X than Y", and then "he is"
-# Words that notes are made of: he said, one says, it is, because, the plural of, was, what is meant, a vowel's name.
-_OF_A_NOTE = cue(r" [وف]?(?:قال|يقال|قيل|ه[وي]|هما|لأنه?ا?|جمع|كانت?|المراد|تفسيره|العامة|ب(?:ال)?(?:فتح|كسر|ضم))\b")
+# Words that notes are made of: he said, one says, it is, because, the plural of, was, what is meant, he recited,
+# the pronoun, like, a vowel or a case. Or it ends on a preposition, and "that is" was the proverb's own "which".
+_OF_A_NOTE = cue(
+    r" [وف]?(?:قال|يقال|قيل|ه[وي]|هما|لأنه?ا?|جمع|كانت?|المراد|تفسيره|العامة|أنشد|الضمير|نحو|تصغير|قوله"
+    r"|الخطاب|انتصاب?ه?|يمد|ب(?:ال)?(?:فتح|كسر|ضم|نصب|رفع))\b| (?:من|في|على|إلى|عن)$|^ا\w+ من .* من "
+)
+MORE_THAN = cue(r"أ\w{2,3} من ")  # "more generous than"
 _NUMBER = re.compile(r"\d{2,4} ?-? ?")
 _ROOT = re.compile(r"[(\[]? ?([ء-ي]{2,4}|[ء-ي](?: [ء-ي]){1,3}) ?[)\]]?:?")
 # The difference between X and Y; and the note itself, if it is run on with "that".
@@ -25,6 +33,7 @@ _ONLY_AN_AYA = cue(r"قال (?:الله )?(?:تعالى|عز وجل):? ?[({«﴿
 _OPENS_SURA = cue(r"[^ء-ي]*(?:(?:ومن|تفسير|إعراب|غريب) )?(?:ال)?سورة ")
 _QUOTES_GOD = cue(r"و?قوله (?:تعالى|عز وجل)")
 _FEWEST, _SHORT_LINE, _OPENING = 3, 110, 200  # titles of one sort that make a book's habit; characters
+_NEIGHBOURS = 12  # proverbs
 
 
 class Title(NamedTuple):
@@ -51,14 +60,31 @@ def _proverb(book: Book, at: int, line: Line) -> Title | None:
 
 def _is_a_saying_alone(book: Book, title: Title) -> bool:
     """A note that is run on shows itself by its length, its words, or by taking up a word of the proverb."""
-    words = [without_article(word.removeprefix("و")) for word in book.plain[slice(*title.span)].split()]
+    saying = book.plain[slice(*title.span)]
+    words = [without_article(word.removeprefix("و")) for word in saying.replace("ة", "ه").split()]
     long_words = [word for word in words if len(word) > 2]
-    return len(words) <= 7 and len({*long_words}) == len(long_words) and not _OF_A_NOTE.search(book.plain, *title.span)
+    return len(words) <= 7 and len({*long_words}) == len(long_words) and not _OF_A_NOTE.search(saying)
+
+
+def _with_their_first_words(book: Book, found: list[Title]) -> list[Title]:
+    """Some editions leave out the words that a proverb shares with the one above. It then breaks the alphabet."""
+    sayings = [book.plain[slice(*title.span)] for title in found]
+    ditto = sum(bool(MORE_THAN.match(above)) and below.startswith("من ") for above, below in pairwise(sayings))
+    if ditto < max(_FEWEST, len(found) / 100):
+        return found
+    letters = [{saying[0], without_article(saying.split()[0])[0]} for saying in sayings]
+
+    def is_in_order(at: int) -> bool:
+        sides = letters[max(at - _NEIGHBOURS, 0) : at], letters[at + 1 : at + 1 + _NEIGHBOURS]
+        return any(sum(not letters[at].isdisjoint(other) for other in side) > 0.7 * len(side) for side in sides)
+
+    return [title for at, title in enumerate(found) if is_in_order(at)]
 
 
 def _proverbs(book: Book, prose: list[tuple[int, Line]]) -> list[Title]:
     found = [title for pair in prose if (title := _proverb(book, *pair))]
     runs_notes_on = sum(title.end < book.lines[title.line].end for title in found) > len(found) / 4
+    found = _with_their_first_words(book, found)
     return [title for title in found if not runs_notes_on or _is_a_saying_alone(book, title)]
 
 

@@ -25,7 +25,7 @@ class Subject(NamedTuple):
 
     @property
     def whole(self) -> "Subject":
-        return self._replace(quoted=None)
+        return Subject(*self[:-1]) if self.quoted else self
 
 
 class Subjects:
