@@ -314,6 +314,8 @@ def test_a_proverb_tagged_as_a_heading_in_mid_story_stays_in_its_sentence():
         ("و (ساهون): يقرأ بالرفع على أنه خبر. ويقرأ بالياء على الحال. وهذا كثير.", "recitation_parsed", "على الحال."),
         ("و (ساهون): قيل: هو خبر ثان. وقيل: هو بدل مما قبل. والسهو الغفلة.", "words_then_views", "مما قبل."),
         ("و (ساهون): خبر المبتدأ مرفوع بالواو، وقد مضى نظيره.", "words_then_parsing", "بالواو."),
+        ("و (ساهون): خبر المبتدأ مرفوع بالواو، وقد سبق مثله.", "words_then_parsing", "بالواو."),
+        ("و (ساهون): خبر المبتدأ مرفوع بالواو، كما ذكرنا آنفا.", "words_then_parsing", "بالواو."),
     ],
 )
 def test_a_parsing_has_all_its_views_and_no_reference_to_another_page(note, rule, ending):

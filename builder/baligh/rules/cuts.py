@@ -93,7 +93,8 @@ def answer_ends(counts: Counts, proposals: Proposals) -> Options:
     opens |= tokens.are("and_alone") & np.roll(opens, -1)
     is_stop = tokens.are("stop", "question_mark", "newline", "semicolon")
     is_stop |= tokens.are("dots") & np.roll(tokens.are("newline"), -1)
-    is_end = may_end & (is_stop | opens | tokens.are("comma") & np.roll(opens, -1))
+    references = _references(tokens)
+    is_end = may_end & (is_stop | opens | tokens.are("comma") & np.roll(opens | references, -1))
     is_gloss = have_shape(proposals.rule, "gloss")
     earliest = np.where(is_gloss, proposals.definition_end, _past_its_ways(counts, proposals, limit))
     ends = _next(is_end, earliest, _ANSWER_ENDS)
@@ -108,7 +109,8 @@ def answer_ends(counts: Counts, proposals: Proposals) -> Options:
     views = np.flatnonzero(have_views(proposals.rule))
     ends[views] = len(tokens)
     ends[views, 0] = _end_of_the_views(tokens, earliest[views], may_end)
-    limit = np.where(have_shape(proposals.rule, "note"), _before_a_reference(tokens, proposals.body, limit), limit)
+    before_a_reference = np.minimum(limit, _next(references, proposals.body, 1)[:, 0])
+    limit = np.where(have_shape(proposals.rule, "note"), before_a_reference, limit)
     longest = np.where(is_commentary, _LONGEST_COMMENTARY, _LONGEST_ANSWER)
     options = _options(counts, start, ends, np.minimum(limit, start + longest))
     options.is_open[have_shape(proposals.rule, "name") | is_gloss & (proposals.definition_end == proposals.body)] = (
@@ -117,11 +119,11 @@ def answer_ends(counts: Counts, proposals: Proposals) -> Options:
     return options
 
 
-def _before_a_reference(tokens: Tokens, body: Ints, limit: Ints) -> Ints:
-    """A note is whole without a closing "and it has been mentioned", which its reader could not follow."""
-    refers = tokens.are("particle") & (tokens.linked > 0) & np.roll(tokens.are("said_before", "recited"), -1)
-    refers &= np.roll(tokens.are("comma", "semicolon", "stop"), 1)
-    return np.minimum(limit, _next(refers, body, 1)[:, 0])
+def _references(tokens: Tokens) -> Flags:
+    """A note is whole without a closing "and it has been mentioned" or "as we said", which no reader could follow."""
+    leads_to_it = tokens.are("particle") & (tokens.linked > 0) | tokens.are("like")
+    refers = leads_to_it & np.roll(tokens.are("said_before", "recited"), -1)
+    return refers & np.roll(tokens.are("comma", "semicolon", "stop"), 1)
 
 
 def _end_of_the_views(tokens: Tokens, earliest: Ints, may_end: Flags) -> Ints:
