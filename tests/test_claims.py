@@ -126,7 +126,8 @@ def test_a_verse_that_states_the_meaning_is_no_context():
     "speech", ["فقال الأمير: اضربوا عنقه.", "والتقدير: سريت ليلا.", "والعرب تقول: الليل أخفى، والنهار: فاضح."]
 )
 def test_a_colon_after_speech_is_no_definition(speech):
-    assert glosses(worked_with(VERSE, f"{MEANING} {speech}")[1]) == []
+    """After "they say:" two words are a gloss as often as not, so no guard decides, and the scorer must doubt it."""
+    assert glosses(worked_with(VERSE, f"{MEANING} {speech}", min_confidence=0.5)[1]) == []
 
 
 def test_an_answer_keeps_its_cited_verse_and_never_ends_on_an_empty_announcement():
