@@ -18,7 +18,7 @@ from baligh.sources import files
 from baligh.sources.mushaf import SURAS, read_mushaf
 from baligh.structure.layout import lay_out
 from baligh.structure.titles import find_titles
-from baligh.subjects.ayat import _in_order, spelled
+from baligh.subjects.ayat import _in_order, _own_place, spelled
 from helpers import SHARED, book_from, mine_book, records, turns, write
 
 MUSHAF = SHARED / "books" / settings("mushaf")["source"]["file"]
@@ -345,3 +345,57 @@ def test_an_answer_on_recitations_leaves_none_out(later, is_whole):
 def test_a_difference_speaks_of_every_word_that_was_asked_about(title, note, is_asked):
     found = qa(f"{PAIRS}### | الفرق بين {title}\n# {note}.\n")
     assert any(f"بين {title}؟" in turns(record)[0] for record in found) == is_asked
+
+
+@pytest.mark.parametrize(
+    ("word", "aya", "place"),
+    [
+        ("ما", "ام كنتم ما تعبدون", 2),
+        ("مددا", "مدادا بمثله مددا", 2),
+        ("الطود", "فكان كالطود", 1),
+        ("معجزين", "معاجزين اولئك", 0),
+        ("واعلم", "وعلم ادم", None),
+        ("منا", "من تشاء", None),
+    ],
+)
+def test_a_word_is_not_taken_for_one_with_another_alif_at_either_end(word, aya, place):
+    assert _own_place(word, aya.split(), likely=0) == place
+
+
+def on_quraysh(note):
+    quraysh = f"### | سورة قريش\n# قوله تعالى: (الذي أطعمهم من جوع): الذي صفة لرب.\n# و {note}\n"
+    return qa(ON_AYAT.replace("### | سورة الماعون", f"{quraysh}### | سورة الماعون"))
+
+
+@needs_mushaf
+@pytest.mark.parametrize(
+    ("note", "words", "is_kept"),
+    [
+        ("(جوع): مجرور بالحرف.", "مجرور بالحرف", True),
+        ("(من): متعلقة بالفعل.", "متعلقة بالفعل", False),
+        ("(من): في الموضعين متعلقة بالفعل.", "متعلقة بالفعل", True),
+        ("(جوع): مجرور بالحرف، والثاني: أنه بدل.", "أنه بدل", False),
+        ("(جوع): في جره أوجه: أحدها: هو بدل، والثاني: هو صفة، وفي عامله أوجه: أحدها: هو الفعل.", "هو الفعل", False),
+        ("(جوع): مجرور بالحرف (وآمنهم): معطوف.", "بالحرف (وآمنهم)", False),
+        ("(جوع): مجرور بالحرف. وقيل: هو تمييز، والتقدير: جوعا.", "هو تمييز", True),
+        ("(وآمنهم): أي هو وآمنهم.", "هو وآمنهم", False),
+    ],
+    ids=[
+        "sound",
+        "a word that the āya has twice",
+        "both of its places",
+        "a second view with no first",
+        "a second list left open",
+        "the next note",
+        "another view",
+        "only a pronoun is added",
+    ],
+)
+def test_a_note_on_an_aya_stands_alone_and_keeps_to_its_words(note, words, is_kept):
+    assert (("aya", "106:4") in about(on_quraysh(note), words)) == is_kept
+
+
+@needs_mushaf
+def test_a_note_on_a_words_letters_is_no_parsing():
+    found = on_quraysh("(جوع): بتخفيف الواو مصدر في موضع جر.")
+    assert [record["meta"]["fact_kind"] for record in found if "بتخفيف" in turns(record)[1]] == ["morphology"]

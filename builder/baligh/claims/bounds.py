@@ -22,6 +22,7 @@ _PROMISES_MORE = cue(
     r"|[:،] أحدهما:? "
 )
 _KEEPS_PROMISE = cue(r"(?:الآخر|الثاني|الأخرى|ويجوز|وإما|أو )")
+_FIRST_WAY = cue(r"\bأحدها:")  # one of them
 _LAST_WAY = {"ثلاث": "الثالث", "اربع": "الرابع", "خمس": "الخامس"}
 _COUNTS_ITS_WAYS = cue(r"(ثلاث|أربع|خمس)ة (?:أوجه|أقوال|أصول)|(?:أوجه|أصول) (ثلاث|أربع|خمس)ة")
 # It has come before; as we have said; we shall mention it.
@@ -122,8 +123,8 @@ def refers_outside(excerpt: Excerpt, span: Span) -> bool:
 
 def breaks_its_promise(excerpt: Excerpt, span: Span) -> bool:
     """Whether it says that there are several ways to take something, and leaves one out."""
-    promise = _PROMISES_MORE.search(excerpt.text, *span)
-    if promise and not _KEEPS_PROMISE.search(excerpt.text, promise.end(), span.end):
+    promises = (_PROMISES_MORE.search(excerpt.text, *span), *_FIRST_WAY.finditer(excerpt.text, *span))
+    if any(promise and not _KEEPS_PROMISE.search(excerpt.text, promise.end(), span.end) for promise in promises):
         return True
     counted = _COUNTS_ITS_WAYS.search(excerpt.text, *span)
     return bool(counted and excerpt.text.find(_LAST_WAY[counted[1] or counted[2]], counted.end(), span.end) < 0)

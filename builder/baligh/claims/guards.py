@@ -42,7 +42,8 @@ _LOOSE_END = cue(r"(?:^| )(?:أيضا|أي|لم|لا|يقال|قيل|معناه|
 _OF_AN_UNNAMED_WORD = cue(
     r"\W*(?:هو )?(?:(?:صفة|نعت|حال|بدل|معطوف|خبر|متعلق)\w* (?:ل|من|علي|ب)ها?|صفته|خبره|جوابه|حالان)\b"
 )
-_ON_ITS_FORM = cue(r"\W*(?:أصله|الأصل|أصل الكلمة|وزنه)\b|[^.]{0,30}\bمنقلبة")  # its origin; its pattern; changed from
+# Its origin; its pattern; with a letter single or doubled; its wording is; changed from.
+_ON_ITS_FORM = cue(r"\W*(?:أصله|الأصل|أصل ال\w+|وزنه|بتخفيف|بتشديد|لفظه)\b|[^.]{0,30}\bمنقلبة")
 _A_SPEAKER = cue(r"(?<!ي)قالت? ال\w+:$")  # "the emir said:", where the emir would be the term
 _DIGIT = re.compile(r"\d")  # the old authors wrote numbers in words, so a digit is an edition's
 

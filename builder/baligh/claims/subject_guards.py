@@ -1,6 +1,6 @@
-"""What text alone can prove against a claim on a proverb, an āya's recitations or a pair of words."""
+"""What text alone can prove against a claim on a proverb, an āya or a pair of words."""
 
-from baligh.arabic.letters import cue, wordset
+from baligh.arabic.letters import WORD, cue, plain, wordset
 from baligh.arabic.words import readings
 from baligh.claims.claim import Claim
 from baligh.claims.excerpt import Excerpt
@@ -14,6 +14,14 @@ _THAT_IS, _THE_PROVERB = cue(r"أي\b"), "المثل"
 # "And it is recited", before the note on other words: one that is on its own recitation, or opens with "His words".
 _RECITED_OTHERWISE = cue(r"(و(?:يقرأ|قرئ))|\):? (?:يقرأ|الجمهور|ب(?:ال)?(?:فتح|كسر|ضم))|(?:قال|قوله) تعالى: \(")
 _NOTE_REACH = 250  # characters
+_SAYS_WHICH = cue(r"الموضعين|المواضع|الأولى?\b|الثانية?\b")  # in both places; the first; the second
+# "And the second:", "the first two estimates"; and what starts such a count: one of them, two ways, views.
+_COUNTS_ON = cue(r"\bو(?:الثاني|الثالث|الرابع):|(?:القول|الوجه|التقدير)(?:ان|ين)? (?:الأول|الثاني)")
+_STARTS_A_COUNT = cue(r"أحده[ام]|وجه[اي]ن|أوجه|قول[اي]ن|أقوال|\b(?:يقرأ|قيل|يجوز)\b.*\bو(?:يقرأ|قيل|يجوز)\b")
+_DENIES = cue(r"قيل:? (?:ليست?|لا)\b")  # "it is said: it is not", of a view that is not shown
+# The next words of the āya, set out for a note of their own. Their being the predicate belongs to this one.
+_NEXT_NOTE = cue(r"(?:\. (?:و ?)?\(|\w \(و)[^()]+\): (?!خبر|الخبر)")
+_ADDS_NO_SENSE = wordset("هو هي هم أي")
 _FRAMES_A_WORD = wordset("و قولك وقولك قولنا وقولنا وبين")  # and; your saying; and between
 _SAID_BEFORE = cue(r"ما (?:ذكرنا|قلنا|تقدم)")
 _GOES_ON_BELOW = cue(r"\n(?![وف]|الفرق|الباب)")  # a new line that opens no new matter
@@ -43,11 +51,28 @@ def _of_a_difference(excerpt: Excerpt, answer: Span, title: Span) -> str | None:
     return "leans_on_unseen_text" if _SAID_BEFORE.search(excerpt.text, *answer) else None
 
 
-def subject_objection(excerpt: Excerpt, claim: Claim) -> str | None:
-    title, end = claim.subject and claim.subject.span, claim.statement.end
+def _of_an_aya(excerpt: Excerpt, claim: Claim, aya: str, asked: str) -> str | None:
+    text, (start, end) = excerpt.text, claim.statement
     if claim.aspect in ("recitation", "recited_case"):
-        later = _RECITED_OTHERWISE.search(excerpt.text, end, min(end + _NOTE_REACH, excerpt.span.end))
-        return "cut_short" if later and later[1] else None
+        later = _RECITED_OTHERWISE.search(text, end, min(end + _NOTE_REACH, excerpt.span.end))
+        if later and later[1]:
+            return "cut_short"
+    if _NEXT_NOTE.search(text, start, end):
+        return "runs_on"
+    later_view = _COUNTS_ON.search(text, start, end)
+    if _DENIES.match(text, start, end) or (later_view and not _STARTS_A_COUNT.search(text, start, later_view.start())):
+        return "leans_on_unseen_text"
+    if claim.kind == "grammar" and f" {asked} " in f" {aya} ".replace(f" {asked} ", " ", 1):
+        return None if _SAYS_WHICH.search(text, start, end) else "needs_context"
+    if claim.meaning and {*excerpt.words(*claim.meaning)} <= {*WORD.findall(plain(asked)), *_ADDS_NO_SENSE}:
+        return "not_a_definition"
+    return None
+
+
+def subject_objection(excerpt: Excerpt, claim: Claim) -> str | None:
+    title = claim.subject and claim.subject.span
+    if claim.subject and claim.subject.quoted:
+        return _of_an_aya(excerpt, claim, claim.subject.text, claim.subject.quoted)
     if title and claim.aspect == "difference":
         return _of_a_difference(excerpt, claim.statement, title)
     return _of_a_proverb(excerpt, claim, title) if title and claim.about.name == "proverb" else None

@@ -15,6 +15,7 @@ from baligh.sources.mushaf import Aya
 _SPELLING = str.maketrans("ةئؤ", "هءء", "ا")
 _ARTICLE = re.compile("^([وف]?[بك]?)ال")
 _PARTICLES = ("", "و", "ف", "ب", "ل", "ك", "وب", "ول", "وك", "فب", "فل", "فك")
+_OPENS_ON_ALIF = re.compile("[وف]?ا")
 _RUN = 3  # words that must be found together in just one āya, to show where the book is
 _WIDEST = 60  # āyāt; between two such sightings that lie further apart, only a long quotation is believed
 
@@ -46,6 +47,15 @@ def _in_order(numbers: Sequence[int]) -> list[int]:
 def _place(words: str, aya: str) -> int:
     """The offset of the space before the words, or else before them with a particle; or -1."""
     return next((at for particle in _PARTICLES if (at := aya.find(f" {particle}{words}")) >= 0), -1)
+
+
+def _own_place(word: str, aya: Sequence[str], likely: int) -> int | None:
+    """Where one plain word stands. Editions differ over an alif inside it; one at either end makes another word."""
+    for particle in _PARTICLES:
+        if particle + word in aya:
+            return aya.index(particle + word)
+    ends = {(bool(_OPENS_ON_ALIF.match(form)), form.endswith("ا")) for form in (word, aya[likely])}
+    return likely if len(ends) == 1 else None
 
 
 class Track:
@@ -87,7 +97,8 @@ class Track:
 
     def find(self, quotation: Span, title: Span | None = None) -> Found | None:
         """None unless just one āya has these very words: of those in the title above, or else of the window."""
-        words = [spelled(word) or "ا" for word in self._book.letters[slice(*quotation)].split()]
+        written = self._book.letters[slice(*quotation)].split()
+        words = [spelled(word) or "ا" for word in written]
         window = self.window(quotation.end - 1 if len(words) >= _RUN else quotation.start)
         if not (words and self.offsets) or (len(window) > _WIDEST and len(words) < _RUN):
             return None
@@ -101,5 +112,6 @@ class Track:
         if len(numbers) != 1:
             return None
         text = self._texts[numbers[0]]
-        first, aya = text.count(" ", 0, _place(wanted, text)), self._ayat[numbers[0]]
-        return Found(aya, " ".join(aya.text.split()[first : first + len(words)]))
+        likely, aya = text.count(" ", 0, _place(wanted, text)), self._ayat[numbers[0]]
+        first = likely if len(words) > 1 else _own_place(written[0], plain(aya.text).split(), likely)
+        return None if first is None else Found(aya, " ".join(aya.text.split()[first : first + len(words)]))
