@@ -522,9 +522,9 @@ def test_an_inverted_sharh_is_shown_and_the_interface_comes_in_arabic(page, read
             assert not re.search("[a-z]", page.locator(part).inner_text())
 
 
-def test_each_arabic_reason_is_a_reason():
+def test_each_reason_has_its_arabic_and_no_other_has():
     table = (ROOT / "builder/baligh/review/page/reasons.js").read_text("utf-8")
-    assert set(re.findall(r"^  (\w+):", table, re.M)) - meanings().keys() == {"failed"}
+    assert set(re.findall(r"^  (\w+):", table, re.M)) == {re.sub("^failed_.*", "failed", key) for key in meanings()}
 
 
 def test_a_books_text_stays_text_and_nothing_is_loaded_from_elsewhere(page, tmp_path):

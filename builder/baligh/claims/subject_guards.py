@@ -1,6 +1,6 @@
 """What text alone can prove against a claim on a proverb, an āya or a pair of words."""
 
-from baligh.arabic.letters import WORD, cue, plain, wordset
+from baligh.arabic.letters import cue, plain, wordset
 from baligh.arabic.words import readings
 from baligh.claims.claim import Claim
 from baligh.claims.excerpt import Excerpt
@@ -21,7 +21,7 @@ _STARTS_A_COUNT = cue(r"أحده[ام]|وجه[اي]ن|أوجه|قول[اي]ن|أ
 _DENIES = cue(r"قيل:? (?:ليست?|لا)\b")  # "it is said: it is not", of a view that is not shown
 # The next words of the āya, set out for a note of their own. Their being the predicate belongs to this one.
 _NEXT_NOTE = cue(r"(?:\. (?:و ?)?\(|\w \(و)[^()]+\): (?!خبر|الخبر)")
-_ADDS_NO_SENSE = wordset("هو هي هم أي")
+_ADDS_NO_SENSE = wordset("هو هي هم أي")  # he, she, they; that is
 _FRAMES_A_WORD = wordset("و قولك وقولك قولنا وقولنا وبين")  # and; your saying; and between
 _SAID_BEFORE = cue(r"ما (?:ذكرنا|قلنا|تقدم)")
 _GOES_ON_BELOW = cue(r"\n(?![وف]|الفرق|الباب)")  # a new line that opens no new matter
@@ -51,12 +51,13 @@ def _of_a_difference(excerpt: Excerpt, answer: Span, title: Span) -> str | None:
     return "leans_on_unseen_text" if _SAID_BEFORE.search(excerpt.text, *answer) else None
 
 
+def _leaves_out_a_recitation(excerpt: Excerpt, end: int) -> bool:
+    later = _RECITED_OTHERWISE.search(excerpt.text, end, min(end + _NOTE_REACH, excerpt.span.end))
+    return bool(later and later[1])
+
+
 def _of_an_aya(excerpt: Excerpt, claim: Claim, aya: str, asked: str) -> str | None:
     text, (start, end) = excerpt.text, claim.statement
-    if claim.aspect in ("recitation", "recited_case"):
-        later = _RECITED_OTHERWISE.search(text, end, min(end + _NOTE_REACH, excerpt.span.end))
-        if later and later[1]:
-            return "cut_short"
     if _NEXT_NOTE.search(text, start, end):
         return "runs_on"
     later_view = _COUNTS_ON.search(text, start, end)
@@ -64,13 +65,15 @@ def _of_an_aya(excerpt: Excerpt, claim: Claim, aya: str, asked: str) -> str | No
         return "leans_on_unseen_text"
     if claim.kind == "grammar" and f" {asked} " in f" {aya} ".replace(f" {asked} ", " ", 1):
         return None if _SAYS_WHICH.search(text, start, end) else "needs_context"
-    if claim.meaning and {*excerpt.words(*claim.meaning)} <= {*WORD.findall(plain(asked)), *_ADDS_NO_SENSE}:
+    if claim.meaning and {*excerpt.words(*claim.meaning)} <= {*plain(asked).split(), *_ADDS_NO_SENSE}:
         return "not_a_definition"
     return None
 
 
 def subject_objection(excerpt: Excerpt, claim: Claim) -> str | None:
     title = claim.subject and claim.subject.span
+    if claim.aspect in ("recitation", "recited_case") and _leaves_out_a_recitation(excerpt, claim.statement.end):
+        return "cut_short"
     if claim.subject and claim.subject.quoted:
         return _of_an_aya(excerpt, claim, claim.subject.text, claim.subject.quoted)
     if title and claim.aspect == "difference":
