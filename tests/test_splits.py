@@ -10,6 +10,7 @@ import pytest
 
 import baligh_hamasa
 from baligh import book_mining
+from baligh.checks.leaks import exposed_by
 from baligh.partition import partition
 from baligh.poems.table import open_table
 from baligh.records import whole_entry
@@ -92,7 +93,9 @@ def test_a_poem_that_was_cut_for_the_splits_is_still_one_poem_and_so_in_no_split
 
 def test_a_small_book_keeps_the_splits_that_its_entries_hash_to():
     mined = book_mining.mine_book(book_from(SAMPLE_TEXT))
-    dealt, _ = partition(mined.repaired.book, mined.layout, mined.records)
+    dealt, _ = partition(
+        mined.repaired.book, mined.layout, mined.records, exposed_by(mined.records, mined.repaired.book.text)
+    )
     assert dealt == {entry: split_of(entry) for entry in mined.layout.entries}
 
 

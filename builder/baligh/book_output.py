@@ -13,6 +13,7 @@ from baligh.account import account
 from baligh.assembly.packing import Staged, stage
 from baligh.assist.reading import loads
 from baligh.book_mining import MinedBook, mine_book, model_facts
+from baligh.checks import leaks
 from baligh.claims.claim import RULES
 from baligh.executors import without_cycle_collection
 from baligh.partition import partition
@@ -81,7 +82,8 @@ def build_book(
     original = read_book(config, path)
     mined = mine_book(original, reading, limit)
     book, slug = mined.repaired.book, config.slug
-    splits, records = partition(book, mined.layout, mined.records)
+    shown = leaks.exposed_by(mined.records, book.text)
+    splits, records = partition(book, mined.layout, mined.records, shown)
     _write_book_files(BookFiles(staged, slug).folder, mined, splits)
     if stored:
         (BookFiles(staged, slug).folder / book_files.READING).write_bytes(stored)
@@ -104,4 +106,4 @@ def build_book(
     }
     base_verses = [(verse["entry_id"], verse["text"]) for verse in verses if verse["role"] == BASE]
     shards = [write_shard(staged, slug, manifest.VERSES, "train", table) for table in tables]
-    return Staged(facts, shards, stage(staged, slug, records, book.text, base_verses))
+    return Staged(facts, shards, stage(staged, slug, records, leaks.marks_on(records, shown, base_verses)))

@@ -24,7 +24,7 @@ _FEWEST_RECORDS = 200  # a smaller book has too few parts for a share to mean mu
 def _reach(text: str, line_starts: list[int], record: Record, entry: Entry) -> tuple[int, int]:
     """The first and last line of what a record shows: its answer, its verse, and the word that it defines."""
     meta = record.meta
-    edges = [edge for span in (*meta.spans, meta.context_span or ()) for edge in span]
+    edges = sum(meta.spans, meta.context_span or ())
     first, last = bisect_right(line_starts, min(edges)) - 1, bisect_right(line_starts, max(edges) - 1) - 1
     for words in (meta.term, meta.definition) if meta.term and meta.definition else ():
         at = text.rfind(words, line_starts[entry.first_line], line_starts[last + 1])
@@ -42,17 +42,15 @@ def _subject_key(book: Book, record: Record) -> str:
     return leaks.subject_key(meta.subject, meta.subject_ref)
 
 
-def _splits(book: Book, layout: Layout, parts: list[Part], records: list[Record], homes: list[int]) -> list[str]:
-    exposed = [leaks.exposure(record, book.text, str(home)) for record, home in zip(records, homes, strict=True)]
+def _splits(book: Book, layout: Layout, parts: list[Part], shown: leaks.Exposed, homes: list[int]) -> list[str]:
     base_verses = [
         (str(at), book.slice(*book.lines[line][:2]))
         for at, part in enumerate(parts)
         for line in range(part.first_line, part.end_line)
         if line in layout.verses and layout.verses[line].role == BASE
     ]
-    marks, home_of = leaks.marks(exposed, base_verses), np.array(homes, np.intp)
-    owners = home_of[np.where(marks.records < 0, ~marks.records, marks.records)]
-    sizes = np.bincount(home_of, minlength=len(parts))
+    marks, home_of = leaks.marks(shown, [*map(str, homes)], ["train"] * len(homes), base_verses), np.array(homes)
+    owners, sizes = home_of[marks.owners], np.bincount(home_of, minlength=len(parts))
 
     def kept(splits: list[str]) -> list[int]:
         dealt = marks._replace(splits=np.array([*map(SPLITS.index, splits)], np.uint8)[owners])
@@ -78,7 +76,9 @@ def _as_entries(parts: Sequence[Part], splits: Sequence[str]) -> list[tuple[Entr
     return entries
 
 
-def _in_parts(book: Book, layout: Layout, records: list[Record], line_starts: list[int]) -> list[tuple[Entry, str]]:
+def _in_parts(
+    book: Book, layout: Layout, records: list[Record], shown: leaks.Exposed, line_starts: list[int]
+) -> list[tuple[Entry, str]]:
     mined_in = {entry.id: entry for entry in layout.entries}
     reaches = [_reach(book.text, line_starts, record, mined_in[record.meta.entry_id]) for record in records]
     keys = ((first, _subject_key(book, record)) for (first, _), record in zip(reaches, records, strict=True))
@@ -86,7 +86,7 @@ def _in_parts(book: Book, layout: Layout, records: list[Record], line_starts: li
     parts = cut(book, layout, {line for first, last in set(reaches) for line in range(first + 1, last + 1)}, subjects)
     part_starts = [part.first_line for part in parts]
     homes = [bisect_right(part_starts, first) - 1 for first, _ in reaches]
-    return _as_entries(parts, _splits(book, layout, parts, records, homes))
+    return _as_entries(parts, _splits(book, layout, parts, shown, homes))
 
 
 def _filed(record: Record, entry: Entry, split: str, poet: str | None) -> Record:
@@ -94,13 +94,15 @@ def _filed(record: Record, entry: Entry, split: str, poet: str | None) -> Record
     return structs.replace(record, id=entry.id + record.id.removeprefix(record.meta.entry_id), split=split, meta=meta)
 
 
-def partition(book: Book, layout: Layout, records: list[Record]) -> tuple[dict[Entry, str], list[Record]]:
+def partition(
+    book: Book, layout: Layout, records: list[Record], shown: leaks.Exposed
+) -> tuple[dict[Entry, str], list[Record]]:
     """The entries of the release, each with its split; and the records, with their entry, id, split and poet."""
     line_starts = [*(book.text_span(line.start, 0)[0] for line in book.lines), len(book.text)]
     if book.config.hold_out or len(records) < _FEWEST_RECORDS:
         entries = [(entry, split_of(entry)) for entry in layout.entries]
     else:
-        entries = _in_parts(book, layout, records, line_starts)
+        entries = _in_parts(book, layout, records, shown, line_starts)
     entry_starts, filed = [line_starts[entry.first_line] for entry, _ in entries], []
     for record in records:
         meta, poet = record.meta, record.meta.poet

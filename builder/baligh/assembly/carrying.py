@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from baligh.assembly import withheld_poems
-from baligh.assembly.packing import Staged, base_verses, stage
+from baligh.assembly.packing import Staged, base_verses, marks_of, stage
 from baligh.assembly.withheld_poems import Poems
 from baligh.errors import BalighError
 from baligh.executors import without_cycle_collection
@@ -58,9 +58,9 @@ def restage(staged: Path, release: Path, listed: Manifest, slug: str, facts: dic
             shards.append(write_shard(staged, slug, manifest.VERSES, shard["split"], table))
     records, withheld = stored_records(release, listed, slug)
     as_mined = [record for record in records + withheld if not key_before_mending(record)]
-    marks = stage(staged, slug, as_mined, BookFiles(release, slug).text, base_verses(staged, shards))
+    marks = marks_of(as_mined, BookFiles(release, slug).text, base_verses(staged, shards))
     # A book's own `format` is the one in which it was mined, and says which files and facts it can have.
-    return Staged({"format": listed["format"], **facts}, shards, marks)
+    return Staged({"format": listed["format"], **facts}, shards, stage(staged, slug, as_mined, marks))
 
 
 def terms_of(books: Iterable[Mapping[str, Any]]) -> dict[str, Any]:

@@ -45,16 +45,20 @@ def work_file(staged: Path, slug: str, kind: str) -> Path:
 
 
 def marks_of(records: list[Record], text: str, verses: Iterable[tuple[str, str]]) -> leaks.Marks:
-    return leaks.marks([leaks.exposure(record, text) for record in records], verses)
+    return leaks.marks_on(records, leaks.exposed_by(records, text), verses)
 
 
-def stage(staged: Path, slug: str, records: list[Record], text: str, verses: Iterable[tuple[str, str]]) -> leaks.Marks:
-    """Kept twice until it is known which stay: as the lines of all.jsonl, and as the shards' columns."""
-    records = sorted(records, key=lambda record: record.id)
+def stage(staged: Path, slug: str, records: list[Record], marks: leaks.Marks) -> leaks.Marks:
+    """Kept twice until it is known which stay: as the lines of all.jsonl, and as the shards' columns.
+
+    They are put in the order of their ids, and so are their marks.
+    """
+    order = sorted(range(len(records)), key=[record.id for record in records].__getitem__)
+    records = [records[at] for at in order]
     work_file(staged, slug, "lines").write_bytes(msgspec.json.Encoder().encode_lines(records))
     with pa.ipc.new_file(work_file(staged, slug, "columns"), schema.RECORDS) as file:
         file.write(schema.table_of(records))
-    return marks_of(records, text, verses)
+    return marks.reordered(order)
 
 
 def base_verses(release: Path, shards: Iterable[Shard]) -> list[tuple[str, str]]:
@@ -138,7 +142,8 @@ def with_mends(staged: Path, slug: str, book: Staged, decided: Mapping[str, Deci
         if (line := found.standing(at)) and line["decision"] == decisions.MEND:
             with suppress(Refused):  # the book has changed under it, so the record stays out
                 records.append(mended(records[at], line, files))
-    return book._replace(marks=stage(staged, slug, records, files.text, base_verses(staged, book.verse_shards)))
+    marks = marks_of(records, files.text, base_verses(staged, book.verse_shards))
+    return book._replace(marks=stage(staged, slug, records, marks))
 
 
 @without_cycle_collection()

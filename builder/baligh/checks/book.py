@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -203,18 +203,14 @@ class _Book:
 
     def marks(self) -> leaks.Marks:
         rows = self.rows
-        exposed = [
-            leaks.Exposure(
-                r.entry_id,
-                r.shard[1],
-                r.contents[1],
-                r.contents[2::2],
-                self._context(r),
-                leaks.subject_key(r.subject, r.subject_ref),
-            )
-            for r in rows
-        ]
-        return leaks.marks(exposed, [(entry, text) for entry, text, role in self.verses if role == "base"])
+        shown = leaks.exposed(
+            [row.contents[1] for row in rows],
+            [row.contents[2::2] for row in rows],
+            [*map(self._context, rows)],
+            [leaks.subject_key(row.subject, row.subject_ref) for row in rows],
+        )
+        base_verses = [(entry, text) for entry, text, role in self.verses if role == "base"]
+        return leaks.marks(shown, [row.entry_id for row in rows], [row.shard[1] for row in rows], base_verses)
 
 
 class Checked(NamedTuple):
@@ -232,14 +228,11 @@ def check_book(release: Path, slug: str, facts: Mapping[str, Any]) -> Checked:
         marks = book.marks()
     except malformed() as error:
         unreadable = tally([(f"unreadable data ({str(error)[:100]})", False)])
-        return Checked({"schema_uniform": unreadable}, leaks.marks([], []), [], {})
+        return Checked({"schema_uniform": unreadable}, leaks.marks_on([], leaks.exposed_by([], ""), []), [], {})
     ids = [row.id for row in book.rows]
-    known, faulty = set(ids), dict[str, str]()
-
-    def noting(name: str) -> Results:
-        for what, passed in getattr(book, name)():
-            if not passed and what in known:
-                faulty.setdefault(what, name)
-            yield what, passed
-
-    return Checked({name: guarded(partial(noting, name)) for name in CHECKS if hasattr(book, name)}, marks, ids, faulty)
+    known, tallies, faulty = set(ids), {}, dict[str, str]()
+    for name in (name for name in CHECKS if hasattr(book, name)):
+        failures: list[str] = []
+        tallies[name] = guarded(getattr(book, name), failures)
+        faulty = dict.fromkeys(known.intersection(failures), name) | faulty
+    return Checked(tallies, marks, ids, faulty)

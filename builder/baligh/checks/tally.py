@@ -54,8 +54,9 @@ def _status(passed: int, checked: int) -> str:
     return "failed" if passed < checked else "passed" if checked else "nothing to check"
 
 
-def tally(results: Iterable[tuple[object, object]]) -> Tally:
-    checked, failures = 0, []
+def tally(results: Iterable[tuple[object, object]], failures: list[str] | None = None) -> Tally:
+    """A tally names only a few failures. An empty list, if given, is filled with them all."""
+    checked, failures = 0, [] if failures is None else failures
     for what, passed in results:
         checked += 1
         if not passed:
@@ -71,10 +72,10 @@ def malformed() -> tuple[type[Exception], ...]:
     return OSError, ValueError, LookupError, TypeError, AttributeError, ArrowException
 
 
-def guarded(check: Callable[[], Iterable[tuple[object, object]]]) -> Tally:
+def guarded(check: Callable[[], Iterable[tuple[object, object]]], failures: list[str] | None = None) -> Tally:
     """Data too broken to check has failed the check."""
     try:
-        return tally(check())
+        return tally(check(), failures)
     except malformed() as error:
         return tally([(f"unreadable data ({type(error).__name__}: {str(error)[:100]})", False)])
 

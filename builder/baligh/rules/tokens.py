@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from baligh.arabic.letters import CODEC
 from baligh.claims.excerpt import Excerpt
 from baligh.rules.lines import BASE_VERSE, CITED_VERSE, HEADING, PROSE, lines_of
-from baligh.rules.vocabulary import Ints, Vocabulary, keys_of, paired
+from baligh.rules.vocabulary import Ints, Vocabulary, keys_of, paired, places_in
 from baligh.rules.word_classes import CLASSES
 from baligh.rules.word_types import WordTypes
 from baligh.subjects.ayat import Track, spelled
@@ -55,7 +55,7 @@ class Sightings:
 
     def before(self, keys: Ints, at: Ints) -> Ints:
         """The last token before each `at` that has its key, or -1."""
-        found = self._sorted[np.searchsorted(self._sorted, keys << 32 | at) - 1]
+        found = self._sorted[places_in(self._sorted, keys << 32 | at) - 1]
         return np.where(found >> 32 == keys, found & 0xFFFFFFFF, -1)
 
 

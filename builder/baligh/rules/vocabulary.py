@@ -11,13 +11,24 @@ from xxhash import xxh32_intdigest
 Ints = NDArray[np.int64]
 
 
-def keys_of(words: Iterable[str]) -> Ints:
+def keys_of_bytes(words: Iterable[bytes]) -> Ints:
     """31 bits each, which leaves room for a token's number beside one."""
-    return np.fromiter(map(xxh32_intdigest, map(str.encode, words)), np.int64) >> 1
+    return np.fromiter(map(xxh32_intdigest, words), np.int64) >> 1
+
+
+def keys_of(words: Iterable[str]) -> Ints:
+    return keys_of_bytes(map(str.encode, words))
 
 
 def paired(first: Ints, second: Ints) -> Ints:
     return (first * 1_000_003 + second) % 2_147_483_647
+
+
+def places_in(ordered: Ints, keys: Ints) -> Ints:
+    """`searchsorted`, which is so much faster for keys in order that it pays to sort them."""
+    order, places = keys.argsort(None), np.empty(keys.size, np.int64)
+    places[order] = np.searchsorted(ordered, keys.ravel()[order])
+    return places.reshape(keys.shape)
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,7 @@ class Table:
         """Zero for a key that it lacks."""
         if not len(self.keys):
             return np.zeros_like(keys)
-        at = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        at = places_in(self.keys, keys).clip(max=len(self.keys) - 1)
         return np.where(self.keys[at] == keys, self.values[at], 0)
 
 

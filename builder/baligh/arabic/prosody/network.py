@@ -57,17 +57,25 @@ def encode(bare_hemistichs: Sequence[str]) -> Letters:
     return Letters(tokens, words)
 
 
+def _rows(xp: Any, table: Any, at: Any) -> Any:
+    """NumPy takes rows several times as fast as it indexes them."""
+    return table.take(at, 0) if xp is np else table[at]
+
+
 def sounds(xp: Any, weights: Mapping[str, Any], tokens: Any, words: Any) -> Any:
     """Probabilities, by letter, output and hemistich."""
     rows, columns = tokens.shape
     margin = xp.zeros((REACH, columns), dtype=tokens.dtype)
-    padded = weights["letters"][xp.concatenate([margin, tokens, margin])]
-    windows = xp.concatenate([padded[shift : shift + rows] for shift in range(2 * REACH + 1)], 2)
-    hidden = windows.reshape(rows * columns, -1)
+    padded = xp.concatenate([margin, tokens, margin])
+    windows = xp.stack([padded[shift : shift + rows] for shift in range(2 * REACH + 1)], 2)
+    hidden = _rows(xp, weights["letters"], windows).reshape(rows * columns, -1)
     for layer in "12":
-        hidden = (hidden @ weights["w" + layer] + weights["b" + layer]).clip(0)
-    scores = (hidden @ weights["w3"]).reshape(rows, columns, -1) + weights["words"][words] + weights["priors"][tokens]
-    odds = xp.exp(scores.clip(-12, 12)).swapaxes(1, 2)
+        hidden = hidden @ weights["w" + layer]
+        hidden += weights["b" + layer]
+        hidden *= hidden > 0
+    scores = (hidden @ weights["w3"]).reshape(rows, columns, -1) + _rows(xp, weights["words"], words)
+    scores += _rows(xp, weights["priors"], tokens)
+    odds = xp.stack([*xp.exp(scores.clip(-12, 12)).swapaxes(1, 2)])
     after_open, after_closed = odds[:, :6], odds[:, 6:]
     return xp.concatenate([part / part.sum(1)[:, None] for part in (after_open, after_closed)], 1)
 
