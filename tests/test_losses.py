@@ -1,5 +1,6 @@
 """A build loses nothing that it was not told to: no book, no paid work, no decision."""
 
+import dataclasses
 import json
 import shutil
 
@@ -269,9 +270,9 @@ def test_a_book_that_no_longer_gives_records_keeps_its_earlier_ones(tmp_path, mo
     book = write(tmp_path / "own.txt", SAMPLE_TEXT)
     out, real = (
         baligh_hamasa.build([book, write(tmp_path / "b.txt", FIRST_HALF)], out=tmp_path / "out").path,
-        book_output.stage,
+        book_output.mine_book,
     )
-    monkeypatch.setattr(book_output, "stage", lambda staged, slug, _, *rest: real(staged, slug, [], *rest))
+    monkeypatch.setattr(book_output, "mine_book", lambda *given: dataclasses.replace(real(*given), records=[]))
     refused(out, "now gives no records", write(book, CORRECTED))
 
 

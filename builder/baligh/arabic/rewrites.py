@@ -6,7 +6,7 @@ from itertools import pairwise
 from rapidfuzz import fuzz
 
 from baligh.arabic.dialects import MSA, in_standard_letters, is_in_variety
-from baligh.arabic.letters import WORD, cue, plain, skeleton, wordset
+from baligh.arabic.letters import WORD, cue, plain, skeleton, skeletons, wordset
 from baligh.arabic.verse import SEPARATOR
 from baligh.arabic.words import is_function_word
 
@@ -22,10 +22,11 @@ _MAYBE_NEGATORS = wordset(
     "أبت امتنع عجز يعجز نفى ينفي رفض يرفض قل"
 )
 _ANY_NEGATOR = _NEGATORS | _MAYBE_NEGATORS
+_LESS_AND = {particle + word: word for word in _ANY_NEGATOR for particle in "وف"}
 # "Must", "especially", "still", "soon": negative in form only.
 _IDIOMS = wordset("بد سيما شك يزال تزال يزالون يزل تزل أزل يزالوا يلبث محالة جرم يخلو ينفك غير بأس يكاد تكاد يكد")
-_JOINED_NEGATION = re.compile(r"^[وف]?(?:ما[يتنب]|لا[يت]|مي)\w{2,}$")  # مايعرف (he does not know)
-_WRAPPED_NEGATION = re.compile(r"^[وف]?م\w{2,}ش$")  # مقالش (he did not say)
+# Joined to its verb, مايعرف (he does not know); or wrapped round it, مقالش (he did not say).
+_SPOKEN_NEGATION = re.compile(r" [وف]?(?:(?:ما[يتنب]|لا[يت]|مي)\w{2,}|م\w{2,}ش)(?= )")
 _NUMBERS = {
     2: "اثنان|اثنين|اثنتان|اثنتين|اتنين|تنين|ثنين|جوج",
     3: "[ثت]لا[ثت][ةه]?ا?|تل[ثت]",
@@ -71,20 +72,27 @@ _QUOTATION = re.compile(r'«([^»]+)»|\{([^}]+)\}|﴿([^﴾]+)﴾|"([^"]+)"')
 _FOREIGN = re.compile(r"[^\W\d\u0600-\u06ff]")
 
 
+def _similarity(one: bytes, other: bytes) -> float:
+    return round(fuzz.ratio(one, other), 2)
+
+
 def similarity(rewrite: str, target: str) -> float:
-    return round(fuzz.ratio(skeleton(rewrite), skeleton(target)), 2)
+    return _similarity(*skeletons([rewrite.replace("\0", ""), target]))
 
 
 def _negations(words: list[str], is_spoken: bool = False) -> tuple[int, int]:
     """How many negations there are, at least and at most."""
-    stripped = [word[1:] if word[0] in "وف" and word[1:] in _ANY_NEGATOR else word for word in words]
+    spoken = {word[1:] for word in _SPOKEN_NEGATION.findall(f" {' '.join(words)} ")}
+    stripped = [*map(_LESS_AND.get, words, words)]
     sure = maybe = 0
     for whole, word, after in zip(words, stripped, [*stripped[1:], ""], strict=True):
-        if (word in _NEGATORS and after in _IDIOMS) or (is_spoken and whole == "ولا"):  # in speech, also "or"
+        if word not in _ANY_NEGATOR:
+            maybe += word in spoken
+        elif (word in _NEGATORS and after in _IDIOMS) or (is_spoken and whole == "ولا"):  # in speech, also "or"
             maybe += 1
         elif word in _NEGATORS or (word == "ما" and after.endswith("ش")):
             sure += 1
-        elif word in _MAYBE_NEGATORS or _WRAPPED_NEGATION.match(word) or _JOINED_NEGATION.match(word):
+        else:
             maybe += 1
     restricted = min(sure, stripped.count("الا"))  # "nothing but" is fairly rewritten as "only"
     return sure - restricted, sure + maybe
@@ -140,9 +148,10 @@ def _alters_a_quotation(passage: str, rewrite: str) -> bool:
 def rewrite_objection(passage: str, rewrite: str, variety: str) -> str | None:
     if _FOREIGN.search(rewrite):
         return "rewrite_not_arabic"
-    if not _SHORTEST <= len(skeleton(rewrite)) / max(len(skeleton(passage)), 1) <= _LONGEST:
+    written, printed = skeletons([rewrite.replace("\0", ""), passage])
+    if not _SHORTEST <= len(written) / max(len(printed), 1) <= _LONGEST:
         return "rewrite_length"
-    if similarity(rewrite, passage) > MAX_SIMILARITY:
+    if _similarity(written, printed) > MAX_SIMILARITY:
         return "rewrite_too_similar"
     if _alters_a_quotation(passage, rewrite):
         return "rewrite_alters_quotation"

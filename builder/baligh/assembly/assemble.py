@@ -15,6 +15,7 @@ from baligh.assembly.withheld_poems import Poems, settle
 from baligh.card import card
 from baligh.card.examples import examples
 from baligh.checks import leaks
+from baligh.checks.exam import check_exam
 from baligh.checks.tally import WHOLE_RELEASE, Validation, tally
 from baligh.checks.validate import check_contents, check_manifest, start_on_lines
 from baligh.errors import BalighError
@@ -23,6 +24,7 @@ from baligh.progress import bar
 from baligh.release import decisions, folder, jsonl, manifest
 from baligh.release.decisions import Decision
 from baligh.release.facts import Manifest, PoemFacts
+from baligh.release.swap import names_in
 
 
 @dataclass(frozen=True)
@@ -35,18 +37,17 @@ class Parts:
 
 
 def _finish(
-    staged: Path, listed: Manifest, results: dict[str, Any], shown: dict[str, Any]
+    staged: Path, listed: Manifest, results: dict[str, Any], drawn: dict[str, Any]
 ) -> tuple[Manifest, Validation]:
     """The card shows the last check, which reads the card. So write, check, write again, and see that it held."""
-    data = sorted(path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
-    hashes = manifest.describe(staged, data)
-    whole, drawn = {"manifest_matches": tally([])}, card.draw_from(staged, listed) | {"examples": shown}
-    for _ in range(2):
+    hashes = {**listed["files"], **manifest.describe(staged, set(names_in(staged)) - listed["files"].keys())}
+    hashes, whole = dict(sorted(hashes.items())), {"manifest_matches": tally([])}
+    for is_last in (False, True):
         validation = Validation({**results, WHOLE_RELEASE: whole})
         jsonl.write_json(staged / manifest.VALIDATION, {"ok": validation.ok, "results": validation.results})
         written = manifest.describe(staged, [manifest.VALIDATION, *card.write(staged, listed, drawn)])
         listed = {**listed, "files": hashes | written}
-        whole = check_manifest(staged, listed)
+        whole = check_manifest(staged, listed, with_hashes=is_last)
     jsonl.write_json(staged / manifest.MANIFEST, listed)
     return listed, Validation({**results, WHOLE_RELEASE: whole})
 
@@ -128,9 +129,12 @@ def assemble(
         listed = _listing(staged, books, packed, poems and settle(staged, poems, books))
         cases = start_on_cases(staged, listed, executor)
         lines, shown = start_on_lines(staged, listed, executor), executor.submit(examples, staged, listed)
+        hashes = executor.submit(manifest.describe, staged, names_in(staged))
         exam = make_exam(staged, listed, cases, {key for slug in books for key in decisions.rejected(decided, slug)})
         listed = {**listed, "shards": [*listed["shards"], *exam]}
-        results = check_contents(staged, listed, {slug: book.checked for slug, book in packed.items()}, lines)
+        checked = {slug: book.checked for slug, book in packed.items()}
+        results = check_contents(staged, listed, checked, lines, executor.submit(check_exam, staged, listed))
+        listed = {**listed, "files": hashes.result()}
         shown.result()  # before the shards that it reads may go
         fresh = [slug for slug in parts.fresh if slug not in failed]
         faults = {s: why for s in fresh if (why := _fault(s, results, listed, None if s in gone else earlier))}
@@ -164,7 +168,7 @@ def _install(
         why = manifest.taken_for(next(iter(listed["books"].values()))["profile"])
         raise BalighError(f"{names} gave no records, so nothing was written. {why}")
     write_task_files(staged, listed)
-    listed, validation = _finish(staged, listed, results, shown)
+    listed, validation = _finish(staged, listed, results, card.draw_from(staged, listed) | {"examples": shown})
     if not validation.ok:
         raise BalighError(f"The new release fails validation, so {out} is unchanged ({validation.first_failure()}).")
     decisions.bring_in(out if earlier else staged, decided, listed["books"])

@@ -25,6 +25,7 @@ from baligh.release.shards import read_shard, write_shard
 from baligh.release.verdicts import Verdicts, key_before_mending, verdicts_on
 
 _BUFFER = 1 << 20
+_BATCH = 1000  # records, which stay in the processor's cache while each of their columns is made
 
 
 class Staged(NamedTuple):
@@ -55,9 +56,13 @@ def stage(staged: Path, slug: str, records: list[Record], marks: leaks.Marks) ->
     """
     order = sorted(range(len(records)), key=[record.id for record in records].__getitem__)
     records = [records[at] for at in order]
-    work_file(staged, slug, "lines").write_bytes(msgspec.json.Encoder().encode_lines(records))
-    with pa.ipc.new_file(work_file(staged, slug, "columns"), schema.RECORDS) as file:
-        file.write(schema.table_of(records))
+    with (
+        work_file(staged, slug, "lines").open("wb") as lines,
+        pa.ipc.new_file(work_file(staged, slug, "columns"), schema.RECORDS) as columns,
+    ):
+        for batch in (records[first : first + _BATCH] for first in range(0, len(records), _BATCH)):
+            lines.write(msgspec.json.Encoder().encode_lines(batch))
+            columns.write(schema.table_of(batch))
     return marks.reordered(order)
 
 
@@ -87,7 +92,7 @@ class _Candidates(NamedTuple):
             work_file(staged, slug, "lines").open("rb", _BUFFER) as lines,
             pa.OSFile(str(work_file(staged, slug, "columns"))) as columns,
         ):
-            return cls(lines.readlines(), pa.ipc.open_file(columns).read_all())
+            return cls(lines.readlines(), pa.ipc.open_file(columns).read_all().combine_chunks())
 
 
 def _write(staged: Path, slug: str, candidates: _Candidates, reasons: Mapping[int, str]) -> list[Shard]:

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,7 +42,6 @@ class _Book:
                 self.verses += zip(*(table[name].to_pylist() for name in ("entry_id", "text", "role")), strict=True)
             elif self.schemas[-1][1]:
                 self.rows += rows_of(table, path)
-        self.rows.sort(key=lambda row: row.id)
         self._verse_lines = {text for _, text, _ in self.verses}
         self._entry_texts = {name: self.text[entry["start"] : entry["end"]] for name, entry in self.entries.items()}
 
@@ -155,7 +155,7 @@ class _Book:
 
     def spans_rebuild(self) -> Results:
         words_of = lru_cache(2)(lambda entry: set(plain_words(self._entry_text(entry))))
-        for row in self.rows:
+        for row in sorted(self.rows, key=attrgetter("entry_id")):
             answers = row.contents[2::2]
             yield (
                 row.id,

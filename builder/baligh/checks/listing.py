@@ -41,8 +41,9 @@ def _card_matches(card: str, rows: dict[str, int], tasks: Counter[str]) -> Resul
     yield "the card's table of tasks", stated == ({**tasks, "all": tasks.total()} if tasks else {})
 
 
-def manifest_matches(release: Path, listed: Manifest) -> Results:
-    damaged = set(manifest.damaged(release, listed))
+def manifest_matches(release: Path, listed: Manifest, with_hashes: bool = True) -> Results:
+    """Without hashes it is quick, and good for counting the checks."""
+    damaged = set(manifest.damaged(release, listed) if with_hashes else ())
     yield from ((name, name not in damaged) for name in listed["files"])
     footers = {
         path.relative_to(release).as_posix(): pq.read_metadata(path)

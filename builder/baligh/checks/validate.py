@@ -21,8 +21,8 @@ from baligh.release.facts import Manifest
 _SMALL_BOOK = 2_000_000  # bytes of all.jsonl; below this, starting a process costs more than it saves
 
 
-def check_manifest(release: Path, listed: Manifest) -> dict[str, Tally]:
-    return {"manifest_matches": guarded(partial(manifest_matches, release, listed))}
+def check_manifest(release: Path, listed: Manifest, with_hashes: bool = True) -> dict[str, Tally]:
+    return {"manifest_matches": guarded(partial(manifest_matches, release, listed, with_hashes))}
 
 
 def _check_lines(release: Path, listed: Manifest, slug: str) -> Tally:
@@ -38,23 +38,26 @@ def start_on_lines(release: Path, listed: Manifest, executor: Executor) -> dict[
 
 
 def check_contents(
-    release: Path, listed: Manifest, books: dict[str, Checked], lines: dict[str, Future[Tally]]
+    release: Path,
+    listed: Manifest,
+    books: dict[str, Checked],
+    lines: dict[str, Future[Tally]],
+    exam: Future[dict[str, Tally]],
 ) -> dict[str, dict[str, Tally]]:
     """Each book's results, with those of the checks that need the whole release."""
     results = {}
     for slug, leaked in leaks.leaking({slug: checked.marks for slug, checked in books.items()}).items():
+        ids, failed = books[slug].ids, {max(at, ~at) for at in leaked}
         results[slug] = {
             **books[slug].tallies,
-            "no_leaks": tally(
-                (name, at not in leaked and ~at not in leaked) for at, name in enumerate(books[slug].ids)
-            ),
+            "no_leaks": tally(zip(ids, (at not in failed for at in range(len(ids))), strict=True)),
             "jsonl_matches": lines[slug].result(),
             "source_matches": tally([]),
         }
     if listed["poems"]:
         results[manifest.POEMS] = check_poems(release, listed["poems"], listed["books"])
-    if exam := check_exam(release, listed):
-        results[THE_EXAM] = exam
+    if exam.result():
+        results[THE_EXAM] = exam.result()
     return results
 
 
@@ -77,8 +80,9 @@ def validate(release: Path, workers: int | None = None, books_dir: Path | None =
     with executor_for(sum(facts["jsonl_bytes"] > _SMALL_BOOK for _, facts in largest_first), workers) as executor:
         books = {slug: executor.submit(check_book, release, slug, facts) for slug, facts in largest_first}
         against = {slug: executor.submit(check_source, release, slug, path) for slug, path in sources.items()}
-        lines, whole = start_on_lines(release, listed, executor), check_manifest(release, listed)
-        results = check_contents(release, listed, {slug: books[slug].result() for slug in sorted(books)}, lines)
+        exam, lines = executor.submit(check_exam, release, listed), start_on_lines(release, listed, executor)
+        whole, checked = check_manifest(release, listed), {slug: books[slug].result() for slug in sorted(books)}
+        results = check_contents(release, listed, checked, lines, exam)
         for slug, future in against.items():
             results[slug]["source_matches"] = future.result()
     return Validation({**results, WHOLE_RELEASE: whole})

@@ -13,7 +13,9 @@ from baligh.rules.vocabulary import Ints
 
 class Counter:
     def __init__(self, flags: Flags) -> None:
-        self._before = np.concatenate([[0], flags.cumsum(dtype=np.int32)])
+        self._before = np.zeros(len(flags) + 1, np.int32)  # there are dozens of these, so their width matters
+        self._before[1:] = flags
+        self._before.cumsum(out=self._before)
 
     def __call__(self, start: Ints, end: Ints) -> Ints:
         return np.asarray(self._before.take(end, mode="clip") - self._before.take(start, mode="clip"))

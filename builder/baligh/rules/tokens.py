@@ -84,7 +84,7 @@ class Tokens:
     def are(self, *names: str) -> Flags:
         is_named = np.zeros(len(CLASSES), bool)
         is_named[[CLASSES[name] for name in names]] = True
-        return is_named[self.word_class]
+        return is_named.take(self.word_class)
 
     @cached_property
     def core(self) -> Ints:

@@ -7,7 +7,7 @@ from baligh.rules.vocabulary import Ints
 
 _RANK, _LENGTH, _BOOKS, _LINKED, _CLASS, _PLACE = 0, 5, 6, 8, 9, 10  # facets of a token
 _TERM_AND_SENSE = [4, 5, 8, 9, 11]  # among the tokens of the evidence
-_BATCH = 512
+_BATCH = 256
 
 
 def columns(facets: Ints, rule: Ints, numbers: Floats, task: Ints) -> tuple[Floats, int]:
@@ -23,9 +23,12 @@ def votes(weights: Weights, cases: Floats) -> Floats:
     low, high, leaves = weights["trees.low"][:, None], weights["trees.high"][:, None], weights["trees.leaves"]
     first_leaf, found = np.arange(0, leaves.size, leaves.shape[1])[:, None], np.empty(len(cases), np.float32)
     for first in range(0, len(cases), _BATCH):
-        values = cases[first : first + _BATCH].T[column]
+        values = np.ascontiguousarray(cases[first : first + _BATCH].T).take(column, 0)
         answers = ((values > low) & (values <= high)).view(np.uint8)
-        leaf = sum(answers[questions] * np.uint8(1 << level) for level, questions in enumerate(asked.T))
+        leaf = np.zeros((len(leaves), answers.shape[1]), np.uint8)
+        for questions in asked.T[::-1]:
+            leaf += leaf
+            leaf += answers.take(questions, 0)
         found[first : first + _BATCH] = leaves.take(leaf + first_leaf).sum(0)
     return found
 
