@@ -15,10 +15,11 @@ from baligh.errors import BalighError
 from baligh.release.shards import read_shard
 from baligh.resources import settings
 from baligh.sources import files
+from baligh.sources.book import Span
 from baligh.sources.mushaf import SURAS, read_mushaf
 from baligh.structure.layout import lay_out
 from baligh.structure.titles import find_titles
-from baligh.subjects.ayat import _in_order, _own_place, spelled
+from baligh.subjects.ayat import Track, _in_order, _is_the_word, spelled
 from helpers import SHARED, book_from, mine_book, records, turns, write
 
 MUSHAF = SHARED / "books" / settings("mushaf")["source"]["file"]
@@ -348,18 +349,63 @@ def test_a_difference_speaks_of_every_word_that_was_asked_about(title, note, is_
 
 
 @pytest.mark.parametrize(
-    ("word", "aya", "place"),
+    ("word", "own", "is_it"),
     [
-        ("ما", "ام كنتم ما تعبدون", 2),
-        ("مددا", "مدادا بمثله مددا", 2),
-        ("الطود", "فكان كالطود", 1),
-        ("معجزين", "معاجزين اولئك", 0),
-        ("واعلم", "وعلم ادم", None),
-        ("منا", "من تشاء", None),
+        ("ما", "ام", False),
+        ("الطود", "كالطود", True),
+        ("معجزين", "معاجزين", True),
+        ("واعلم", "وعلم", False),
+        ("منا", "من", False),
     ],
 )
-def test_a_word_is_not_taken_for_one_with_another_alif_at_either_end(word, aya, place):
-    assert _own_place(word, aya.split(), likely=0) == place
+def test_a_word_is_not_taken_for_one_with_another_alif_at_either_end(word, own, is_it):
+    assert _is_the_word(word, own) == is_it
+
+
+def placed(title, note, later):
+    """The āya and its words for the last quotation of a note, between a title and some later words."""
+    book = book_from(f"{HEADER}# قال تعالى: ({title}).\n# {note}\n# «{later}»\n")
+    text = book.plain
+    quotation, set_out = Span(text.rindex("(") + 1, text.rindex(")")), Span(text.index("(") + 1, text.index(")"))
+    found = Track(book, read_mushaf(MUSHAF)).find(quotation, set_out)
+    return found and (f"{found.aya.sura}:{found.aya.number}", found.words)
+
+
+BALAD = "لا أقسم بهذا البلد وأنت حل بهذا البلد ووالد وما ولد"
+LUBAD = "يقول أهلكت مالا لبدا"
+A_LATER_AYA = "وجوابه «لقد خلقنا الإنسان في كبد»."
+
+
+@needs_mushaf
+@pytest.mark.parametrize(
+    ("title", "note", "later", "found"),
+    [
+        ("قيل يا نوح اهبط بسلام منا", "(يانوح): نداء.", "اهبط بسلام منا", ("11:48", "يا نوح")),
+        ("ألا تزر وازرة وزر أخرى", "(أن لا تزر): بدل.", "وأن سعيه سوف يرى", ("53:38", "ألا تزر")),
+        ("فذكر فما أنت بنعمة ربك بكاهن", "(بنعمة ربك): حال.", "ربك بكاهن ولا", ("52:29", "بنعمت ربك")),
+        ("قال فمن ربكما يا موسى", "(ربكماموسى): خبر.", "فمن ربكما يا", None),
+        (BALAD, f"{A_LATER_AYA} (ووالد): معطوف.", LUBAD, ("90:3", "ووالد")),
+        (BALAD, f"{A_LATER_AYA} ومثله (ووالد) في العطف.", LUBAD, None),
+        (BALAD, f"{A_LATER_AYA} (البلد): بدل.", LUBAD, None),
+        (BALAD, "هو قسم. (وأقسم): مضارع.", LUBAD, ("90:1", "أقسم")),
+        (BALAD, "قوله تعالى: (وأقسم): مضارع.", LUBAD, None),
+        ("مدادا لكلمات ربي لنفد البحر", "(مددا): تمييز.", "ولو جئنا بمثله", ("18:109", "مددا")),
+    ],
+    ids=[
+        "a space left out",
+        "a nūn written out",
+        "an open tāʾ",
+        "a word left out",
+        "after a citation of a later āya",
+        "a mention that opens no note",
+        "in two of the āyāt passed",
+        "the author's and inside the brackets",
+        "an and that is given as the āya's",
+        "the very letters first",
+    ],
+)
+def test_where_a_quotation_stands(title, note, later, found):
+    assert placed(title, note, later) == found
 
 
 def on_quraysh(note):

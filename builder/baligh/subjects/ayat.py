@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,6 +16,11 @@ _SPELLING = str.maketrans("ةئؤ", "هءء", "ا")
 _ARTICLE = re.compile("^([وف]?[بك]?)ال")
 _PARTICLES = ("", "و", "ف", "ب", "ل", "ك", "وب", "ول", "وك", "فب", "فل", "فك")
 _OPENS_ON_ALIF = re.compile("[وف]?ا")
+# The muṣḥaf's older spellings: an open tāʾ, David's second wāw, and the nūn of "that not", "from what", "about what".
+_OLDER = {"ة": "ت", "وو": "و", "انلا": "الا", "منما": "مما", "عنما": "عما"}
+_CLOSES_ON_A_COLON = re.compile(r" ?[)}»﴾]:")
+_AUTHORS_AND = re.compile(r"[.\n] ?[({«﴿] ?و\w\w$")  # which an edition has set inside the marks
+_LAG = 12  # āyāt by which a citation may have carried the window past a title's
 _RUN = 3  # words that must be found together in just one āya, to show where the book is
 _WIDEST = 60  # āyāt; between two such sightings that lie further apart, only a long quotation is believed
 
@@ -31,6 +36,12 @@ class Found(NamedTuple):
     words: str  # the quoted ones, as the muṣḥaf has them
 
 
+class _Place(NamedTuple):
+    number: int  # of the āya, counted through the muṣḥaf
+    first: int
+    end: int  # words of the āya
+
+
 def _in_order(numbers: Sequence[int]) -> list[int]:
     """The places of a longest run that never goes back. What it leaves out are citations from elsewhere."""
     tails, places, before = list[int](), list[int](), []
@@ -44,24 +55,26 @@ def _in_order(numbers: Sequence[int]) -> list[int]:
     return run[::-1]
 
 
-def _place(words: str, aya: str) -> int:
-    """The offset of the space before the words, or else before them with a particle; or -1."""
-    return next((at for particle in _PARTICLES if (at := aya.find(f" {particle}{words}")) >= 0), -1)
+def _spelling(words: Sequence[str]) -> list[str]:
+    return [spelled(word) or "ا" for word in words]
 
 
-def _own_place(word: str, aya: Sequence[str], likely: int) -> int | None:
-    """Where one plain word stands. Editions differ over an alif inside it; one at either end makes another word."""
-    for particle in _PARTICLES:
-        if particle + word in aya:
-            return aya.index(particle + word)
-    ends = {(bool(_OPENS_ON_ALIF.match(form)), form.endswith("ا")) for form in (word, aya[likely])}
-    return likely if len(ends) == 1 else None
+def _is_the_word(written: str, own: str) -> bool:
+    """Of two that are spelled alike. Editions differ over an alif inside a word; one at either end makes another."""
+    ends = {(bool(_OPENS_ON_ALIF.match(form)), form.endswith("ا")) for form in (written, own)}
+    return len(ends) == 1 or any(particle + written == own for particle in _PARTICLES)
+
+
+def _run_together(words: Sequence[str]) -> str:
+    """Editions differ over the space in "O Noah", and over the older spellings."""
+    return reduce(lambda text, pair: text.replace(*pair), _OLDER.items(), "".join(words))
 
 
 class Track:
     def __init__(self, book: Book, ayat: Sequence[Aya]) -> None:
         self._book, self._ayat = book, ayat
-        self.words = [[spelled(word) or "ا" for word in plain(aya.text).split()] for aya in ayat]
+        self._plain = [plain(aya.text).split() for aya in ayat]
+        self.words, self._joined = [*map(_spelling, self._plain)], [*map(_run_together, self._plain)]
         self.firsts = [0, *accumulate(map(len, self.words))]  # each āya's first word, counted through the muṣḥaf
         self._texts = [f" {' '.join(words)} " for words in self.words]
         sightings = list(self._sightings())
@@ -90,28 +103,78 @@ class Track:
             self.numbers[at - 1] if at else 0, self.numbers[at] + 1 if at < len(self.numbers) else len(self._ayat)
         )
 
-    def _set_out(self, title: Span, window: range) -> range:
-        """The āyāt that a title quotes, unless the book has been seen to move past them."""
+    def _written(self, span: Span) -> list[str]:
+        return self._book.letters[slice(*span)].split()
+
+    def _set_out(self, title: Span) -> range:
+        """The āyāt that a title quotes: where just one passage nearby has all its words, or else its sightings."""
+        window, words = self.window(title.start), _spelling(self._written(title))
+        near = range(max(window.start - _LAG, 0), min(window.stop + _LAG, len(self._ayat)))
+        if len(words) >= _RUN and len(window) <= _WIDEST:
+            passage, wanted = " " + "".join(self._texts[number][1:] for number in near), f" {' '.join(words)} "
+            if passage.count(wanted) == 1:
+                first = self.firsts[near.start] + passage.count(" ", 0, passage.find(wanted))
+                return range(bisect_right(self.firsts, first) - 1, bisect_left(self.firsts, first + len(words)))
         seen = self.numbers[bisect_left(self.offsets, title.start) : bisect_left(self.offsets, title.end)]
-        return range(seen[0], seen[-1] + 1) if seen and window.start <= seen[-1] else range(0)
+        return range(seen[0], seen[-1] + 1) if seen else range(0)
+
+    def _places(self, written: Sequence[str], numbers: range, particles: Sequence[str] = ("",)) -> list[_Place]:
+        """Those that have the very letters, if any has."""
+        words = _spelling(written)
+        wanted, size = " ".join(words) + " ", len(words)
+        places = [
+            _Place(number, first, first + size)
+            for number in numbers
+            if wanted in self._texts[number]
+            for particle in particles
+            for first, word in enumerate(self.words[number])
+            if word == particle + words[0] and self.words[number][first + 1 : first + size] == words[1:]
+            if size > 1 or _is_the_word(written[0], self._plain[number][first])
+        ]
+        return [at for at in places if self._plain[at.number][at.first : at.end] == written] or places
+
+    def _written_otherwise(self, written: Sequence[str], numbers: range) -> list[_Place]:
+        wanted = _run_together(written)
+        return [
+            _Place(number, first, first + size)
+            for number in numbers
+            if wanted in self._joined[number]
+            for size in range(len(written) - 1, len(written) + 2)
+            for first in range(len(self._plain[number]) - size + 1)
+            if _run_together(self._plain[number][first : first + size]) == wanted
+        ]
+
+    def _searches(self, quotation: Span, window: range, title: Span | None) -> Iterator[list[_Place]]:
+        """Where the words may stand, from the surest way of looking to the least sure."""
+        written, titled = self._written(quotation), self._set_out(title) if title else range(0)
+        if titled.stop > window.start:
+            yield self._places(written, titled)
+        yield self._places(written, window)
+        yield self._places(written, window, _PARTICLES)  # the book may leave out a particle
+        yield self._written_otherwise(written, window)
+        if not (title and self._has_a_note(quotation)):
+            return
+        # A citation of a later āya carries the window on, while the notes are still on those before it.
+        passed = range(titled.start if titled else self.window(title.start).start, max(titled.stop, window.start))
+        if len(passed) > _WIDEST:
+            return
+        yield self._places(written, passed)
+        yield self._places(written, passed, _PARTICLES)
+        yield self._written_otherwise(written, passed)
+        if _AUTHORS_AND.search(self._book.plain, max(quotation.start - 5, 0), quotation.start + 3):
+            yield self._places([written[0][1:], *written[1:]], titled)
+
+    def _has_a_note(self, quotation: Span) -> bool:
+        return bool(_CLOSES_ON_A_COLON.match(self._book.plain, quotation.end))
 
     def find(self, quotation: Span, title: Span | None = None) -> Found | None:
         """None unless just one āya has these very words: of those in the title above, or else of the window."""
-        written = self._book.letters[slice(*quotation)].split()
-        words = [spelled(word) or "ا" for word in written]
-        window = self.window(quotation.end - 1 if len(words) >= _RUN else quotation.start)
-        if not (words and self.offsets) or (len(window) > _WIDEST and len(words) < _RUN):
+        size = len(self._written(quotation))
+        window = self.window(quotation.end - 1 if size >= _RUN else quotation.start)
+        if not (size and self.offsets) or (len(window) > _WIDEST and size < _RUN):
             return None
-        wanted = " ".join(words) + " "
-        numbers = (
-            [number for number in self._set_out(title, window) if f" {wanted}" in self._texts[number]] if title else []
-        )
-        numbers = numbers or [number for number in window if f" {wanted}" in self._texts[number]]
-        if not numbers:  # the book may leave out a particle
-            numbers = [n for n in window if wanted in self._texts[n] and _place(wanted, self._texts[n]) >= 0]
-        if len(numbers) != 1:
+        places = next(filter(None, self._searches(quotation, window, title)), [])
+        if len({at.number for at in places}) != 1:
             return None
-        text = self._texts[numbers[0]]
-        likely, aya = text.count(" ", 0, _place(wanted, text)), self._ayat[numbers[0]]
-        first = likely if len(words) > 1 else _own_place(written[0], plain(aya.text).split(), likely)
-        return None if first is None else Found(aya, " ".join(aya.text.split()[first : first + len(words)]))
+        aya = self._ayat[places[0].number]
+        return Found(aya, " ".join(aya.text.split()[places[0].first : places[0].end]))
