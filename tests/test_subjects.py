@@ -426,6 +426,13 @@ def on_quraysh(note):
         ("(جوع): مجرور بالحرف. وقيل: هو تمييز، والتقدير: جوعا.", "هو تمييز", True),
         ("(جوع): مجرور بالحرف. وقيل: ليس حالا، والتقدير: جوعا.", "ليس حالا", False),
         ("(وآمنهم): أي هو وآمنهم.", "هو وآمنهم", False),
+        ("(أطعمهم من جوع وآمنهم): حالان من الرب.", "حالان من", True),
+        ("(جوع): حالان من الرب.", "حالان من", False),
+        ("(جوع): جوابه محذوف دل عليه الأمر.", "جوابه محذوف", True),
+        ("(من جوع): من بمعنى الذي.", "بمعنى الذي", True),
+        ("(جوع): في جره وجهان: أحدهما: هو بدل أو صفة.", "بدل أو صفة", False),
+        ("(جوع): مجرور ب«أطعمهم» (خوف): مجرور أيضا.", "» (خوف)", False),
+        ("(جوع): مجرور بالحرف، واحتج بقول الشاعر.", "بقول الشاعر", False),
     ],
     ids=[
         "sound",
@@ -437,6 +444,13 @@ def on_quraysh(note):
         "another view",
         "a denial of a view that is not shown",
         "only a pronoun is added",
+        "two circumstances, both quoted",
+        "two circumstances, one quoted",
+        "an answer that is left unsaid",
+        "a parsing in plain words",
+        "one of two ways",
+        "the next note after a quotation",
+        "a poet with no verse",
     ],
 )
 def test_a_note_on_an_aya_stands_alone_and_keeps_to_its_words(note, words, is_kept):
@@ -447,3 +461,31 @@ def test_a_note_on_an_aya_stands_alone_and_keeps_to_its_words(note, words, is_ke
 def test_a_note_on_a_words_letters_is_no_parsing():
     found = on_quraysh("(جوع): بتخفيف الواو مصدر في موضع جر.")
     assert [record["meta"]["fact_kind"] for record in found if "بتخفيف" in turns(record)[1]] == ["morphology"]
+
+
+@needs_mushaf
+@pytest.mark.parametrize(("rest", "is_a_parsing"), [("", False), ("، وهو في موضع نصب", True)])
+def test_a_letter_that_stands_for_another_is_no_parsing(rest, is_a_parsing):
+    found = on_quraysh(f"(جوع): الواو بدل من الياء{rest}.")
+    assert any(r["meta"]["fact_kind"] == "grammar" for r in found if "من الياء" in turns(r)[1]) == is_a_parsing
+
+
+@needs_mushaf
+def test_a_parsing_whose_cut_falls_is_given_with_all_its_views():
+    note = "(جوع): مجرور بالحرف، وفي نصبه وجهان: أحدهما: هو حال. والوجه الثاني: أن يكون مفعولا له."
+    assert [turns(record)[1] for record in on_quraysh(note) if turns(record)[1].startswith("(جوع)")] == [note]
+
+
+@needs_mushaf
+@pytest.mark.parametrize(
+    ("note", "rule", "is_given"),
+    [
+        ("(جوع): قيل: هو بدل، وأما «جوع» فمجرور.", "words_then_views", True),
+        ("(جوع): قيل: هو بدل، وأما «خوف» فمجرور.", "words_then_views", False),
+        ("(أطعمهم): ظاهر. وقيل: هو صفة للبيت.", "another_parsing", True),
+        ("(جوع): ظاهر، و«أطعمهم»: ظاهر. وقيل: هو صفة للبيت.", "another_parsing", False),
+    ],
+    ids=["its own word again", "a turn to other words", "a view of one word", "a view of either of two"],
+)
+def test_views_are_of_the_words_that_are_asked_about(note, rule, is_given):
+    assert any(record["meta"]["rule"] == rule for record in on_quraysh(note)) == is_given

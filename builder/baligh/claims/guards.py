@@ -16,7 +16,7 @@ from baligh.claims.bounds import (
 from baligh.claims.claim import Claim, Commentary
 from baligh.claims.excerpt import Excerpt
 from baligh.claims.stance import is_rejected, may_be_anothers, quotes_a_transmitter
-from baligh.claims.subject_guards import subject_objection
+from baligh.claims.subject_guards import names_all_it_parses, subject_objection
 from baligh.sources.book import Span
 from baligh.structure.poets import is_a_name_alone, is_of_a_name
 from baligh.structure.verse import BASE
@@ -99,8 +99,9 @@ def _term_objection(excerpt: Excerpt, claim: Claim, term: Span) -> str | None:
     return None if claim.in_verse and f"ب{words.split()[0]}" not in shown else "mid_word"
 
 
-def _parsing_objection(excerpt: Excerpt, term: Span, end: int) -> str | None:
-    if _OF_AN_UNNAMED_WORD.match(excerpt.text, term.end, end):
+def _parsing_objection(excerpt: Excerpt, claim: Claim, term: Span) -> str | None:
+    end = claim.statement.end
+    if _OF_AN_UNNAMED_WORD.match(excerpt.text, term.end, end) and not names_all_it_parses(excerpt, claim, term):
         return "leans_on_unseen_text"
     return "not_a_parsing" if _ON_ITS_FORM.match(excerpt.text, term.end, end) else None
 
@@ -118,7 +119,7 @@ def _aspect_objection(excerpt: Excerpt, claim: Claim) -> str | None:
     if claim.meaning and claim.aspect != "occasion":  # whose term is a whole proverb
         return _gloss_objection(excerpt, claim.term, claim.meaning)
     is_a_parsing = claim.aspect == "syntax"
-    return _parsing_objection(excerpt, claim.term, claim.statement.end) if claim.term and is_a_parsing else None
+    return _parsing_objection(excerpt, claim, claim.term) if claim.term and is_a_parsing else None
 
 
 def objection(excerpt: Excerpt, claim: Claim) -> str | None:

@@ -20,7 +20,17 @@ _COUNTS_ON = cue(r"\bو(?:الثاني|الثالث|الرابع):|(?:القول
 _STARTS_A_COUNT = cue(r"أحده[ام]|وجه[اي]ن|أوجه|قول[اي]ن|أقوال|\b(?:يقرأ|قيل|يجوز)\b.*\bو(?:يقرأ|قيل|يجوز)\b")
 _DENIES = cue(r"قيل:? (?:ليست?|لا)\b")  # "it is said: it is not", of a view that is not shown
 # The next words of the āya, set out for a note of their own. Their being the predicate belongs to this one.
-_NEXT_NOTE = cue(r"(?:\. (?:و ?)?\(|\w \(و)[^()]+\): (?!خبر|الخبر)")
+_NEXT_NOTE = cue(r"(?:\. (?:و ?)?\(|» \(|\w \(و)[^()]+\): (?!خبر|الخبر)")
+# "As for «…»", "«…» has three ways", "and most recite": where a run of views has passed to other words.
+_TURNS_TO = cue(r"\b[وف]أما [(«]([^)»]+)|[.:] «([^»]+)» فيه? (?:\w+ )?(?:أوجه|وجهان)|\.\sوالجمهور على")
+# "And the third:", right after an answer; "two ways: one of them", and what may bring in the other.
+_NEXT_WAY = cue(r"\W*و(?:الوجه |القول )?(?:الثاني|الثالث|الرابع|الخامس|السادس|السابع)(?::| أن| تقديره)")
+_FIRST_OF_TWO, _SECOND = cue(r"وجهان\W+أحدهما"), cue(r"الثاني|الآخر|قيل|يجوز أن|وقال")
+_CITES_A_POET = cue(r"ق[وا]ل الشاعر\W*$")  # "the poet said", with no verse
+# "The yāʾ stands for a wāw"; and a case or a role, which makes such a note a parsing after all.
+_OF_A_LETTER = cue(r"[^.]{0,60}\b(?:الياء|الواو|الألف|التاء|الهمزة)(?: فيه)? بدل من (?:ال)?(?:ياء|واو|ألف|همزة)\b")
+_OF_SYNTAX = cue(r"نصب|رفع|صفة|نعت|خبر|مفعول|\bحال")
+_TWO_CIRCUMSTANCES, _ITS_ANSWER_IS_UNSAID = cue(r"\W*حالان\b"), cue(r"\W*جوابه محذوف")
 _ADDS_NO_SENSE = wordset("هو هي هم أي")  # he, she, they; that is
 _FRAMES_A_WORD = wordset("و قولك وقولك قولنا وقولنا وبين")  # and; your saying; and between
 _SAID_BEFORE = cue(r"ما (?:ذكرنا|قلنا|تقدم)")
@@ -56,6 +66,30 @@ def _leaves_out_a_recitation(excerpt: Excerpt, end: int) -> bool:
     return bool(later and later[1])
 
 
+def names_all_it_parses(excerpt: Excerpt, claim: Claim, term: Span) -> bool:
+    """Whether "two circumstances" or "its answer" is said of the āya's quoted words, and of no earlier ones."""
+    text = excerpt.text
+    is_of_a_pair = " و" in text[slice(*term)] and _TWO_CIRCUMSTANCES.match(text, term.end)
+    return claim.about.name == "aya" and bool(is_of_a_pair or _ITS_ANSWER_IS_UNSAID.match(text, term.end))
+
+
+def _leaves_out_a_way(text: str, start: int, end: int) -> bool:
+    if (first := _FIRST_OF_TWO.search(text, start, end)) and not _SECOND.search(text, first.end(), end):
+        return True
+    return bool(_STARTS_A_COUNT.search(text, start, end) and _NEXT_WAY.match(text, end))
+
+
+def _of_a_parsing(text: str, claim: Claim, term: Span, asked: str) -> str | None:
+    end = claim.statement.end
+    if _CITES_A_POET.search(text, term.end, end):
+        return "cut_short"
+    if _OF_A_LETTER.match(text, term.end, end) and not _OF_SYNTAX.search(text, term.end, end):
+        return "not_a_parsing"
+    # The scorer ends other parsings, and this one only stops where no more views follow.
+    turns = _TURNS_TO.finditer(text, term.end, end) if claim.rule == "words_then_views" else iter(())
+    return "runs_on" if any(not turn.lastindex or turn[turn.lastindex] not in plain(asked) for turn in turns) else None
+
+
 def _of_an_aya(excerpt: Excerpt, claim: Claim, aya: str, asked: str) -> str | None:
     text, (start, end) = excerpt.text, claim.statement
     if _NEXT_NOTE.search(text, start, end):
@@ -63,6 +97,10 @@ def _of_an_aya(excerpt: Excerpt, claim: Claim, aya: str, asked: str) -> str | No
     later_view = _COUNTS_ON.search(text, start, end)
     if _DENIES.match(text, start, end) or (later_view and not _STARTS_A_COUNT.search(text, start, later_view.start())):
         return "leans_on_unseen_text"
+    if claim.aspect in ("syntax", "remark") and _leaves_out_a_way(text, start, end):
+        return "cut_short"
+    if claim.aspect == "syntax" and claim.term and (reason := _of_a_parsing(text, claim, claim.term, asked)):
+        return reason
     if claim.kind == "grammar" and f" {asked} " in f" {aya} ".replace(f" {asked} ", " ", 1):
         return None if _SAYS_WHICH.search(text, start, end) else "needs_context"
     if claim.meaning and {*excerpt.words(*claim.meaning)} <= {*plain(asked).split(), *_ADDS_NO_SENSE}:

@@ -17,7 +17,7 @@ from baligh.claims.repeats import repeats
 from baligh.claims.stance import voice_at
 from baligh.rules.evidence import Doubts
 from baligh.rules.network import Floats
-from baligh.rules.proposals import Proposals
+from baligh.rules.proposals import Proposals, are_second_cuts
 from baligh.rules.scorer import Scorer, Scoring, shipped
 from baligh.rules.spans import spans_of
 from baligh.rules.table import RULES, Rule, follow_a_gloss, have_aspect, have_shape
@@ -93,7 +93,8 @@ def scored(scoring: Scoring, least: float) -> Iterator[Scored]:
     rows = np.flatnonzero(chances[:, :-1].max(1, initial=0) >= max(least, 1e-12))
     # A rule that can say what a note is about goes first, and so does a whole note before one view in it.
     is_vague = have_aspect(found.rule[rows], "remark", "syntax_option")
-    rows = rows[np.argsort(is_vague * 0.3 - chances[rows, 0] - chances[rows, -1] / 2, kind="stable")]
+    delay = is_vague * 0.3 + are_second_cuts(found)[rows]
+    rows = rows[np.argsort(delay - chances[rows, 0] - chances[rows, -1] / 2, kind="stable")]
     is_short = found.definition_end - found.body <= _SHORT_ANSWER
     return map(
         Scored,

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from baligh.rules.patterns import compiled, symbols
-from baligh.rules.table import RULES, follow_a_gloss, have_aspect, have_shape
+from baligh.rules.table import RULES, follow_a_gloss, have_aspect, have_shape, have_views
 from baligh.rules.tokens import Flags, Tokens
 from baligh.rules.vocabulary import Ints
 
@@ -60,6 +60,16 @@ def _with_its_lead(tokens: Tokens, start: Ints) -> Ints:
     return np.asarray(start)
 
 
+def _parse_with_views(rules: Ints) -> Flags:
+    return have_views(rules) & have_aspect(rules, "syntax")
+
+
+def are_second_cuts(found: Proposals) -> Flags:
+    """A parsing that runs through all its views stands in for one that the scorer cut, if that one falls."""
+    has_views = _parse_with_views(found.rule)
+    return has_views & np.isin(found.start, found.start[have_aspect(found.rule, "syntax") & ~has_views])
+
+
 def propose(tokens: Tokens) -> Proposals:
     """In the book's order. Of two rules that find the same thing, the one that stands first in the table keeps it."""
     text = symbols(tokens)
@@ -71,6 +81,7 @@ def propose(tokens: Tokens) -> Proposals:
     is_all = is_quoted & (term == lemma)  # the marks are no part of the term
     term, lemma, term_end = term + is_all, lemma + is_quoted, term_end - is_all
     aspect = np.unique([each.aspect for each in RULES], return_inverse=True)[1][rule]
+    aspect = np.where(_parse_with_views(rule), 62, aspect)  # it is cut otherwise, so it is not the same thing
     is_gloss = have_shape(rule, "gloss") & ~follow_a_gloss(rule)
     same = np.where(is_gloss, term << 30 | (term_end - term) << 12 | 63, start << 30 | (term_end - term) << 12 | aspect)
     kept = np.unique(same, return_index=True)[1]
