@@ -15,10 +15,11 @@ from baligh.errors import BalighError
 from baligh.release.shards import read_shard
 from baligh.resources import settings
 from baligh.sources import files
+from baligh.sources.book import Span
 from baligh.sources.mushaf import SURAS, read_mushaf
 from baligh.structure.layout import lay_out
 from baligh.structure.titles import find_titles
-from baligh.subjects.ayat import _in_order, _own_place, spelled
+from baligh.subjects.ayat import Track, _in_order, _is_the_word, spelled
 from helpers import SHARED, book_from, mine_book, records, turns, write
 
 MUSHAF = SHARED / "books" / settings("mushaf")["source"]["file"]
@@ -348,18 +349,63 @@ def test_a_difference_speaks_of_every_word_that_was_asked_about(title, note, is_
 
 
 @pytest.mark.parametrize(
-    ("word", "aya", "place"),
+    ("word", "own", "is_it"),
     [
-        ("ما", "ام كنتم ما تعبدون", 2),
-        ("مددا", "مدادا بمثله مددا", 2),
-        ("الطود", "فكان كالطود", 1),
-        ("معجزين", "معاجزين اولئك", 0),
-        ("واعلم", "وعلم ادم", None),
-        ("منا", "من تشاء", None),
+        ("ما", "ام", False),
+        ("الطود", "كالطود", True),
+        ("معجزين", "معاجزين", True),
+        ("واعلم", "وعلم", False),
+        ("منا", "من", False),
     ],
 )
-def test_a_word_is_not_taken_for_one_with_another_alif_at_either_end(word, aya, place):
-    assert _own_place(word, aya.split(), likely=0) == place
+def test_a_word_is_not_taken_for_one_with_another_alif_at_either_end(word, own, is_it):
+    assert _is_the_word(word, own) == is_it
+
+
+def placed(title, note, later):
+    """The āya and its words for the last quotation of a note, between a title and some later words."""
+    book = book_from(f"{HEADER}# قال تعالى: ({title}).\n# {note}\n# «{later}»\n")
+    text = book.plain
+    quotation, set_out = Span(text.rindex("(") + 1, text.rindex(")")), Span(text.index("(") + 1, text.index(")"))
+    found = Track(book, read_mushaf(MUSHAF)).find(quotation, set_out)
+    return found and (f"{found.aya.sura}:{found.aya.number}", found.words)
+
+
+BALAD = "لا أقسم بهذا البلد وأنت حل بهذا البلد ووالد وما ولد"
+LUBAD = "يقول أهلكت مالا لبدا"
+A_LATER_AYA = "وجوابه «لقد خلقنا الإنسان في كبد»."
+
+
+@needs_mushaf
+@pytest.mark.parametrize(
+    ("title", "note", "later", "found"),
+    [
+        ("قيل يا نوح اهبط بسلام منا", "(يانوح): نداء.", "اهبط بسلام منا", ("11:48", "يا نوح")),
+        ("ألا تزر وازرة وزر أخرى", "(أن لا تزر): بدل.", "وأن سعيه سوف يرى", ("53:38", "ألا تزر")),
+        ("فذكر فما أنت بنعمة ربك بكاهن", "(بنعمة ربك): حال.", "ربك بكاهن ولا", ("52:29", "بنعمت ربك")),
+        ("قال فمن ربكما يا موسى", "(ربكماموسى): خبر.", "فمن ربكما يا", None),
+        (BALAD, f"{A_LATER_AYA} (ووالد): معطوف.", LUBAD, ("90:3", "ووالد")),
+        (BALAD, f"{A_LATER_AYA} ومثله (ووالد) في العطف.", LUBAD, None),
+        (BALAD, f"{A_LATER_AYA} (البلد): بدل.", LUBAD, None),
+        (BALAD, "هو قسم. (وأقسم): مضارع.", LUBAD, ("90:1", "أقسم")),
+        (BALAD, "قوله تعالى: (وأقسم): مضارع.", LUBAD, None),
+        ("مدادا لكلمات ربي لنفد البحر", "(مددا): تمييز.", "ولو جئنا بمثله", ("18:109", "مددا")),
+    ],
+    ids=[
+        "a space left out",
+        "a nūn written out",
+        "an open tāʾ",
+        "a word left out",
+        "after a citation of a later āya",
+        "a mention that opens no note",
+        "in two of the āyāt passed",
+        "the author's and inside the brackets",
+        "an and that is given as the āya's",
+        "the very letters first",
+    ],
+)
+def test_where_a_quotation_stands(title, note, later, found):
+    assert placed(title, note, later) == found
 
 
 def on_quraysh(note):
@@ -380,6 +426,13 @@ def on_quraysh(note):
         ("(جوع): مجرور بالحرف. وقيل: هو تمييز، والتقدير: جوعا.", "هو تمييز", True),
         ("(جوع): مجرور بالحرف. وقيل: ليس حالا، والتقدير: جوعا.", "ليس حالا", False),
         ("(وآمنهم): أي هو وآمنهم.", "هو وآمنهم", False),
+        ("(أطعمهم من جوع وآمنهم): حالان من الرب.", "حالان من", True),
+        ("(جوع): حالان من الرب.", "حالان من", False),
+        ("(جوع): جوابه محذوف دل عليه الأمر.", "جوابه محذوف", True),
+        ("(من جوع): من بمعنى الذي.", "بمعنى الذي", True),
+        ("(جوع): في جره وجهان: أحدهما: هو بدل أو صفة.", "بدل أو صفة", False),
+        ("(جوع): مجرور ب«أطعمهم» (خوف): مجرور أيضا.", "» (خوف)", False),
+        ("(جوع): مجرور بالحرف، واحتج بقول الشاعر.", "بقول الشاعر", False),
     ],
     ids=[
         "sound",
@@ -391,6 +444,13 @@ def on_quraysh(note):
         "another view",
         "a denial of a view that is not shown",
         "only a pronoun is added",
+        "two circumstances, both quoted",
+        "two circumstances, one quoted",
+        "an answer that is left unsaid",
+        "a parsing in plain words",
+        "one of two ways",
+        "the next note after a quotation",
+        "a poet with no verse",
     ],
 )
 def test_a_note_on_an_aya_stands_alone_and_keeps_to_its_words(note, words, is_kept):
@@ -401,3 +461,31 @@ def test_a_note_on_an_aya_stands_alone_and_keeps_to_its_words(note, words, is_ke
 def test_a_note_on_a_words_letters_is_no_parsing():
     found = on_quraysh("(جوع): بتخفيف الواو مصدر في موضع جر.")
     assert [record["meta"]["fact_kind"] for record in found if "بتخفيف" in turns(record)[1]] == ["morphology"]
+
+
+@needs_mushaf
+@pytest.mark.parametrize(("rest", "is_a_parsing"), [("", False), ("، وهو في موضع نصب", True)])
+def test_a_letter_that_stands_for_another_is_no_parsing(rest, is_a_parsing):
+    found = on_quraysh(f"(جوع): الواو بدل من الياء{rest}.")
+    assert any(r["meta"]["fact_kind"] == "grammar" for r in found if "من الياء" in turns(r)[1]) == is_a_parsing
+
+
+@needs_mushaf
+def test_a_parsing_whose_cut_falls_is_given_with_all_its_views():
+    note = "(جوع): مجرور بالحرف، وفي نصبه وجهان: أحدهما: هو حال. والوجه الثاني: أن يكون مفعولا له."
+    assert [turns(record)[1] for record in on_quraysh(note) if turns(record)[1].startswith("(جوع)")] == [note]
+
+
+@needs_mushaf
+@pytest.mark.parametrize(
+    ("note", "rule", "is_given"),
+    [
+        ("(جوع): قيل: هو بدل، وأما «جوع» فمجرور.", "words_then_views", True),
+        ("(جوع): قيل: هو بدل، وأما «خوف» فمجرور.", "words_then_views", False),
+        ("(أطعمهم): ظاهر. وقيل: هو صفة للبيت.", "another_parsing", True),
+        ("(جوع): ظاهر، و«أطعمهم»: ظاهر. وقيل: هو صفة للبيت.", "another_parsing", False),
+    ],
+    ids=["its own word again", "a turn to other words", "a view of one word", "a view of either of two"],
+)
+def test_views_are_of_the_words_that_are_asked_about(note, rule, is_given):
+    assert any(record["meta"]["rule"] == rule for record in on_quraysh(note)) == is_given
