@@ -9,6 +9,9 @@ from baligh.rules.table import RULES, follow_a_gloss, have_aspect, have_shape, h
 from baligh.rules.tokens import Flags, Tokens
 from baligh.rules.vocabulary import Ints
 
+# In place of an aspect's number: all glosses of a term are one thing, and a parsing with its views is cut apart.
+_WITH_VIEWS, _ANY_GLOSS = 62, 63
+
 
 class Proposals(NamedTuple):
     """A column for each fact, and a row a proposal. Positions count tokens, and what is absent is empty."""
@@ -81,9 +84,9 @@ def propose(tokens: Tokens) -> Proposals:
     is_all = is_quoted & (term == lemma)  # the marks are no part of the term
     term, lemma, term_end = term + is_all, lemma + is_quoted, term_end - is_all
     aspect = np.unique([each.aspect for each in RULES], return_inverse=True)[1][rule]
-    aspect = np.where(_parse_with_views(rule), 62, aspect)  # it is cut otherwise, so it is not the same thing
+    aspect = np.where(_parse_with_views(rule), _WITH_VIEWS, aspect)
     is_gloss = have_shape(rule, "gloss") & ~follow_a_gloss(rule)
-    same = np.where(is_gloss, term << 30 | (term_end - term) << 12 | 63, start << 30 | (term_end - term) << 12 | aspect)
+    same = np.where(is_gloss, term << 30 | _ANY_GLOSS, start << 30 | aspect) | (term_end - term) << 12
     kept = np.unique(same, return_index=True)[1]
     found = Proposals(rule, start, term, lemma, term_end, body, body, start, *np.zeros((4, len(rule)), np.int64))
     return found.take(kept[np.argsort(start[kept], kind="stable")])

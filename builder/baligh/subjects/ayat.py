@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -77,6 +77,7 @@ class Track:
         self.words, self._joined = [*map(_spelling, self._plain)], [*map(_run_together, self._plain)]
         self.firsts = [0, *accumulate(map(len, self.words))]  # each āya's first word, counted through the muṣḥaf
         self._texts = [f" {' '.join(words)} " for words in self.words]
+        self._titled = cache(self._set_out)  # a title has many notes
         sightings = list(self._sightings())
         kept = [sightings[at] for at in _in_order([number for _, number in sightings])]
         is_followed = len(kept) > len(sightings) / 3
@@ -146,7 +147,7 @@ class Track:
 
     def _searches(self, quotation: Span, window: range, title: Span | None) -> Iterator[list[_Place]]:
         """Where the words may stand, from the surest way of looking to the least sure."""
-        written, titled = self._written(quotation), self._set_out(title) if title else range(0)
+        written, titled = self._written(quotation), self._titled(title) if title else range(0)
         if titled.stop > window.start:
             yield self._places(written, titled)
         yield self._places(written, window)
