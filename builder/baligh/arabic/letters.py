@@ -4,8 +4,10 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Sequence
+from encodings.iso8859_6 import encoding_table
 
 import numpy as np
+from numpy.typing import NDArray
 from pyarabic import araby
 
 MARKS = "".join(araby.TASHKEEL) + "\u0653\u0654\u0655\u0670" + "".join(map(chr, range(0x6D6, 0x6EE)))
@@ -14,7 +16,7 @@ MARKED_WORD = re.compile(f"[ء-غف-ي][ء-غف-ي{MARKS}]*")
 MARK = re.compile(f"[{MARKS}]")
 _PARTICLE = re.compile(f"(?<![ء-ي{MARKS}])[وفبك][{MARKS}]*$")
 _INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2066-\u2069\u061c\ufeff\u00ad]")
-_SHAPED = re.compile("[\ufb50-\ufd3d\ufd40-\ufdff\ufe70-\ufefc]+")
+_SHAPED = re.compile("{0}{0}*".format("[\ufb50-\ufd3d\ufd40-\ufdff\ufe70-\ufefc]"))  # x+ is sought slowly
 _LOOK_ALIKES = dict(zip("یکھہەۀٱ\u00a0\t", "يكهههةا  ", strict=True))
 
 # In ISO 8859-6 each letter is one byte, and bytes.translate is twenty times as fast as str.translate.
@@ -26,7 +28,19 @@ _NO_LETTERS = _NOT_KEPT.replace("ء".encode(CODEC), b"") + b"\0"
 _PLAIN_FOLDS = bytes.maketrans("أإآى".encode(CODEC) + _NO_LETTERS, "اااي".encode(CODEC) + b" " * len(_NO_LETTERS))
 _COMMON_MARKS = MARKS.encode(CODEC, "ignore")
 _RARE_MARK = re.compile(f"[{MARKS[len(_COMMON_MARKS) :]}]")
-_encode = codecs.getencoder(CODEC)
+
+
+def _encode(text: str, errors: str) -> bytes:
+    """As `text.encode(CODEC, errors)`, whose look-up of the codec takes longer than encoding a verse."""
+    return codecs.charmap_encode(text, errors, encoding_table)[0]
+
+
+def codes_of(text: str) -> NDArray[np.uint32]:
+    return np.array([text]).view(np.uint32)[: len(text)]
+
+
+def are_letters(codes: NDArray[np.uint32]) -> NDArray[np.bool]:
+    return ((codes >= 0x621) & (codes <= 0x63A)) | ((codes >= 0x641) & (codes <= 0x64A))
 
 
 def _swap(text: str, pairs: dict[str, str]) -> str:
@@ -35,9 +49,15 @@ def _swap(text: str, pairs: dict[str, str]) -> str:
     return text
 
 
+def has_unprintable(text: str) -> bool:
+    """Besides line breaks. It is far quicker than a search for control codes or direction marks."""
+    return not text.replace("\n", " ").isprintable()
+
+
 def normalise(text: str, keep_tatweel: bool = False) -> str:
     """Undo what typing and typesetting do to letters: shaped and Persian forms, tatweel, direction marks."""
-    text = _SHAPED.sub(lambda shaped: unicodedata.normalize("NFKC", shaped[0]), _INVISIBLE.sub("", text))
+    text = _INVISIBLE.sub("", text) if has_unprintable(text) else text
+    text = _SHAPED.sub(lambda shaped: unicodedata.normalize("NFKC", shaped[0]), text)
     if not keep_tatweel:
         text = text.replace(araby.TATWEEL, "")
     if any(mark in text for mark in "\u0653\u0654\u0655"):
@@ -57,9 +77,11 @@ def fold(text: str) -> str:
 
 def letters_only(text: str) -> str:
     """Everything but letters turned to spaces. Offsets do not move, and `split` finds words far faster than a regex."""
-    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
-    is_letter = ((codes >= 0x621) & (codes <= 0x63A)) | ((codes >= 0x641) & (codes <= 0x64A))
-    return np.where(is_letter, codes, np.uint32(32)).tobytes().decode("utf-32-le")
+    codes = codes_of(text)
+    codes -= 32  # arithmetic has no branch to guess, as a choice between two values has
+    codes *= are_letters(codes_of(text))
+    codes += 32
+    return str(codes.view(f"U{len(text)}").item()) if text else ""
 
 
 def plain(text: str) -> str:
@@ -78,11 +100,11 @@ def wordset(words: str) -> frozenset[str]:
 
 def plain_words(text: str) -> list[bytes]:
     """The words of `plain(text)`, encoded, for comparing in bulk."""
-    return _encode(_RARE_MARK.sub("", text), "replace")[0].translate(_PLAIN_FOLDS, _COMMON_MARKS).split()
+    return _encode(_RARE_MARK.sub("", text), "replace").translate(_PLAIN_FOLDS, _COMMON_MARKS).split()
 
 
 def _skeleton_bytes(text: str) -> bytes:
-    return _encode(text, "ignore")[0].translate(_SKELETON_FOLDS, _NOT_KEPT)
+    return _encode(text, "ignore").translate(_SKELETON_FOLDS, _NOT_KEPT)
 
 
 def skeleton(text: str) -> str:
@@ -105,7 +127,7 @@ def fingerprints(texts: Sequence[str]) -> list[bytes]:
 
 
 def letter_count(text: str) -> int:
-    return len(_encode(text, "ignore")[0].translate(None, _NO_LETTERS))
+    return len(_encode(text, "ignore").translate(None, _NO_LETTERS))
 
 
 def inside_word(text: str, offset: int) -> bool:

@@ -16,7 +16,8 @@ FUNCTION_WORDS = wordset("""
 _PREFIX = re.compile("^[وف]?(?:[بك]?ال|لل)|^[وف]?[بلك]?")
 _PRONOUNS = ("هما", "كما", "ها", "هم", "هن", "كم", "نا", "ني", "ه", "ك", "ي")
 _ENDING = re.compile("(?:هما|ها|هم|هن|كم|نا|ني|ون|ين|ان|ات|وا|[هكيةات])$")
-_WEAK = str.maketrans("", "", "اويءئؤة")
+# A list, since `translate` is slow over a letter that its table lacks.
+_WEAK = [None if chr(code) in "اويءئؤة" else code for code in range(0x700)]
 
 
 def is_function_word(word: str) -> bool:
@@ -55,8 +56,8 @@ def stem(word: str) -> str:
     """A rough consonant frame that most forms of a word share. Good for counting echoes, too loose to identify one."""
     core = _PREFIX.sub("", word, 1)
     core = core if len(core) > 2 else without_article(word)
-    if len(shorter := _ENDING.sub("", core, 1)) > 2:
-        core = shorter
+    if (ending := _ENDING.search(core, len(core) - 3)) and ending.start() > 2:
+        core = core[: ending.start()]
     frame = core.translate(_WEAK)
     if len(frame) > 3 and frame[0] in "متن":
         frame = frame[1:]
@@ -73,12 +74,12 @@ class _ContentStems(dict[str, str]):
         return found
 
 
-_content_stem = _ContentStems().__getitem__
+content_stem = _ContentStems().__getitem__  # empty for a word that is no content word
 
 
 def stems_of(words: Iterable[str]) -> set[str]:
     """The stems of the content words."""
-    found = set(map(_content_stem, words))
+    found = set(map(content_stem, words))
     found.discard("")
     return found
 

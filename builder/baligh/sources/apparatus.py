@@ -1,13 +1,15 @@
 """What an edition adds inside a paragraph: tags, footnote marks, references and notes. Each goes to its account."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from baligh.arabic.letters import MARKS, WORD
 from baligh.arabic.prosody.meters import METERS
 from baligh.sources.document import EDITOR, FOOTNOTE, MARKUP, Document
 from baligh.sources.paragraph import GAP, VERSE_FOLLOWS, Paragraph
+from baligh.sources.signs import holders_of, holders_of_clue
 
 _LETTER = f"[ء-ي{MARKS}]"
 
@@ -21,6 +23,8 @@ _METER = _vocalised(f"(?:(?:مجزوء|مشطور|مخلع|منهوك) )?(?:{'|'
 _FROM = _vocalised("من")
 # How a critical note opens: a manuscript's letter (ك:), "his dīwān, page", "see:", "unattributed".
 _NOTE_OPENS = r"(?:[كقلف]: |ديوانه:? ?\d|ينظر: |بلا عزو في )"
+# A search is ten times as fast if it can look for one first letter.
+_NAMES_A_METER = _vocalised(f"ل(?:{'|'.join(meter.removeprefix('ال') for meter in METERS)})")
 
 
 class Apparatus(NamedTuple):
@@ -28,6 +32,8 @@ class Apparatus(NamedTuple):
     signs: str  # a paragraph that has none of these has none of this apparatus
     pattern: str
     leaves: str = ""
+    opens: str = ""  # how every match opens: a search gives up on other places sooner
+    clue: str = ""  # what every match has, if that is more than a sign, and is quicker to look for
 
 
 _DIGIT = r"\d"
@@ -46,9 +52,16 @@ _APPARATUS = (
         r"| ?(?:[(\[] ?\d{1,3} ?/? ?[أابآ](?: \d{1,3})? ?[)\]}]|/ ?\d{1,4} ?/"
         r"|/?(?<!\d)\d{1,3} ?[أابآ] ?/|(?<![^ ])\d{1,4} /(?= [ء-ي]|$)"
         r"|/?(?<![\d\[(])\d{1,3} ?/ ?[أابآ](?![ء-ي]))",
+        opens=r"[ /(\[]{0,3}\d",
+        clue=r"[\d/](?:(?<=/)| {0,2}[أابآ])",
     ),
     # A footnote's mark: (2), ((2)), [2], «2», (¬2), (*), ².
-    Apparatus(FOOTNOTE, r"\d¹²³⁰⁴-⁹*", r" ?(?:\(\(\d{1,3}\)\)|[(\[«] ?[¬^]?\d{1,4} ?[)\]»}]|\(¬?\*\))|[¹²³⁰⁴-⁹]+"),
+    Apparatus(
+        FOOTNOTE,
+        r"\d¹²³⁰⁴-⁹*",
+        r" ?(?:\(\(\d{1,3}\)\)|[(\[«] ?[¬^]?\d{1,4} ?[)\]»}]|\(¬?\*\))|[¹²³⁰⁴-⁹]+",
+        opens=r" ?[(\[«¹²³⁰⁴-⁹]",
+    ),
     # The meter of the next verse: [من الطويل], or unbracketed between a colon and the verse.
     Apparatus(
         MARKUP,
@@ -56,6 +69,8 @@ _APPARATUS = (
         rf" ?(?:\[ ?(?:{_FROM} )?{_METER} ?\]|^\((?:{_FROM} )?{_METER}\)(?=[ .:]*$)|\({_FROM} {_METER}\)"
         rf"|(?<=:) (?:\({_METER}\)|{_FROM} {_METER})(?=[ .:]*$)|(?<= ){_FROM} {_METER}(?= ?(?:\.\.|…)))(?: ?:)?",
         VERSE_FOLLOWS,
+        opens=r" ?[\[(م]",
+        clue=_NAMES_A_METER,
     ),
     # A reference: [البقرة: 24], (2/ 15), " 1 - 177، 175 ". [ص: 21] stays, since it may be a sūra or a page.
     Apparatus(
@@ -70,7 +85,12 @@ _APPARATUS = (
         EDITOR, r"\[", r"\[[ء-ي]{2,14}(?: [ء-ي]{2,9})?(?:/ ?\d*|: ?\d+)\.?$", GAP
     ),  # cut off by its paragraph's end
     Apparatus(
-        FOOTNOTE, r":\d", rf"(?=[كقلفديب])(?:^(?=.{{0,600}}(?:\d|تحريف|النسخ))|(?<=[.)] )){_NOTE_OPENS}.{{0,600}}$", GAP
+        FOOTNOTE,
+        r":\d",
+        rf"(?:^(?=.{{0,600}}(?:\d|تحريف|النسخ))|(?<=[.)] )){_NOTE_OPENS}.{{0,600}}$",
+        GAP,
+        opens="[كقلفديب]",
+        clue=rf"[.)] {_NOTE_OPENS}",
     ),
     # A raised digit that was typed on the line, against its word.
     Apparatus(
@@ -78,16 +98,31 @@ _APPARATUS = (
         _DIGIT,
         rf"""(?:(?<={_LETTER})|(?<=["»}}﴾)\]])|(?<={_LETTER}[.،:؛؟!])(?<!\[ص:))\d{{1,2}}(?![\d/])"""
         r"|(?<![\d/:-])(?<!\d )\d{1,2}(?=[ء-ي]{2})|(?<=[}»]) \d(?= [ء-ي])|(?<=[ء-ْ]) \d$",
+        opens=r" ?\d",
     ),
     # A slash marks where a manuscript's leaf turns.
-    Apparatus(MARKUP, "/\\\\¬$_", r"(?<![^ ])[أاب]/ ?| ?(?<![^ (\[.])/+(?!\d)|(?<=[ء-ْ»\"])/(?![^ .،])|[¬$\\]|^_ "),
+    Apparatus(
+        MARKUP,
+        "/\\\\¬$_",
+        r"(?<![^ ])[أاب]/ ?| ?(?<![^ (\[.])/+(?!\d)|(?<=[ء-ْ»\"])/(?![^ .،])|[¬$\\]|^_ ",
+        opens=r"[ أاب]?/|[¬$\\_]",
+    ),
 )
-_COMPILED = [(each, re.compile(f"[{each.signs}]"), re.compile(each.pattern)) for each in _APPARATUS]
-_ANY_SIGN = re.compile(f"[{''.join(each.signs for each in _APPARATUS)}]")
-# A search is ten times as fast if it can look for one first letter.
-_NAMES_A_METER = re.compile(_vocalised(f"ل(?:{'|'.join(meter.removeprefix('ال') for meter in METERS)})"))
+_COMPILED = [
+    (
+        each,
+        re.compile(each.clue or f"[{each.signs}]"),
+        re.compile(f"(?={each.opens})(?:{each.pattern})" if each.opens else each.pattern),
+    )
+    for each in _APPARATUS
+]
+_CLUE_LEAD = ". "  # so that a clue need not tell a paragraph's start from a sentence's
 _PAIRS = (("(", ")"), ("[", "]"), ("{", "}"), ("«", "»"))
-_MAY_BE_MIRRORED = re.compile(r"(?<![^ ])[)\]}»] ?[ء-ي]")
+_MAY_BE_MIRRORED = re.compile(r"[)\]}»](?<![^ ].) ?[ء-ي]")
+_SIGNS = "".join(each.signs for each in _APPARATUS)
+_ANY_SIGN = re.compile(f"[{_SIGNS}]")
+# A bracket, or any sign but the two that most paragraphs have.
+_RARE_SIGN = re.compile(f"(?![:.])[{{«{_SIGNS}]")
 
 
 def _removals(
@@ -118,10 +153,20 @@ def _unmirrored(text: str) -> str:
     return text
 
 
+@lru_cache(4096)
+def _suspected(signs: frozenset[str]) -> list[tuple[Apparatus, re.Pattern[str], re.Pattern[str]]]:
+    return [each for each in _COMPILED if re.search(f"[{each[0].signs}]", "".join(signs))]
+
+
+def with_apparatus(texts: Sequence[str]) -> set[int]:
+    """The indexes of the texts that may have some. All that have a digit or an opening bracket are among them."""
+    clues = (clue for _, clue, _ in _suspected(frozenset(":.")))
+    return holders_of(_RARE_SIGN, texts).union(*(holders_of_clue(clue, texts, _CLUE_LEAD) for clue in clues))
+
+
 def without_apparatus(document: Document, paragraph: Paragraph) -> Paragraph:
     paragraph.text = _unmirrored(paragraph.text)
-    present = "".join(set(_ANY_SIGN.findall(paragraph.text)))
-    for apparatus, signs, pattern in _COMPILED if present else ():
-        if signs.search(present) and (apparatus.leaves != VERSE_FOLLOWS or _NAMES_A_METER.search(paragraph.text)):
+    for apparatus, clue, pattern in _suspected(frozenset(_ANY_SIGN.findall(paragraph.text))):
+        if clue.search(_CLUE_LEAD + paragraph.text):
             paragraph = paragraph.edited(_removals(document, paragraph, apparatus, pattern))
     return paragraph.part(0)

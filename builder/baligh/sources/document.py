@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-from baligh.arabic.letters import normalise
+from baligh.arabic.letters import has_unprintable, normalise
 
 EDITOR, FOOTNOTE, MARKUP = "editor", "footnote", "markup"
 EDITOR_HEADING = 9  # a level of its own, for a section that the file itself marks as the editor's
-_CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
+# A control code, or the whole of a terminal's colour code.
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff](?:(?<=\x1b)\\[[0-9;]*m)?")
 
 
 class Joint(Enum):
@@ -52,4 +53,5 @@ class Document:
 
 def as_typed(text: str) -> str:
     """Normalised letters and no control codes. A tab may part two hemistichs, so it stays a wide gap."""
-    return normalise(_CONTROL.sub("", text).replace("\t", "   "))
+    text = text.replace("\t", "   ")
+    return normalise(_CONTROL.sub("", text) if has_unprintable(text) else text)

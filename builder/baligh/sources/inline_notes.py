@@ -24,7 +24,11 @@ def _outermost(paragraphs: list[Paragraph]) -> Iterator[tuple[Point, Point]]:
     pairs: list[tuple[Point, Point]] = []
     opened: list[Point] = []
     for index, paragraph in enumerate(paragraphs):
-        opened = [] if paragraph.heading else [point for point in opened[-9:] if index - point[0] < _MOST_PARAGRAPHS]
+        if paragraph.heading:
+            opened = []
+        if "(" not in paragraph.text and ")" not in paragraph.text:
+            continue
+        opened = [point for point in opened[-9:] if index - point[0] < _MOST_PARAGRAPHS]
         for mark in _BRACKET.finditer(paragraph.text):
             if mark[0] == "(":
                 opened.append((index, mark.start()))
@@ -52,9 +56,10 @@ def without_inline_notes(document: Document, paragraphs: list[Paragraph]) -> lis
     edits = defaultdict(list)
     for spans, text in zip(brackets, texts, strict=True):
         at, start, _ = spans[0]
-        is_quotation = _QUOTES_GOD.search(plain(paragraphs[at].text[max(0, start - 30) : start]))
         is_signed = len(spans) == 1 and len(text) > 2 * _SHORTEST and "..." not in text and _EDITOR_SAYS.match(text, 1)
-        if (is_signed or all_are_notes) and not (is_quotation or paragraphs[at].heading):
+        if not (is_signed or all_are_notes) or paragraphs[at].heading:
+            continue
+        if not _QUOTES_GOD.search(plain(paragraphs[at].text[max(0, start - 30) : start])):
             for at, start, end in spans:
                 document.set_aside(
                     FOOTNOTE, paragraphs[at].fragment_at(start).source_line, paragraphs[at].text[start:end]

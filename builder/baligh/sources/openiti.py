@@ -4,6 +4,7 @@ import re
 
 from baligh.sources.document import EDITOR_HEADING, FOOTNOTE, MARKUP, Document, Fragment, Joint, as_typed
 from baligh.sources.pages import paginate
+from baligh.sources.signs import holders_of
 
 TERMS = {"licence": "cc-by-nc-sa-4.0", "credit": "OpenITI, doi:10.5281/zenodo.3082463"}
 _MAGIC, _HEADER_END = "######OpenITI#", "#META#Header#End#"
@@ -16,7 +17,7 @@ _HEADING = re.compile(
 _ANNOTATION = re.compile(r"#META#|######|#@?COMMENT#?|#ENTITIES#|#~:|#\$#|NoteV\d")  # a whole line of it
 _NOTE = re.compile(r"~!~.{0,5000}?~!!~", re.DOTALL)
 _TAG = re.compile(
-    r"""[ ]?(?:
+    r"""(?=[ ]?[A-Za-z@\#$!])[ ]?(?:
         Milestone\d+ | ms[A-Z]?\d+ | NoteV\w+? P\d+[AB]?(?:N\d+)?   # milestones, and the place of a note
       | @?Y[A-Z]\d+                                                # years
       | (?:@[A-Z]{3})?[@\#][A-Z][A-Za-z_]*(?:\$[A-Za-z\d_+-]+)?[@\#]?\d*  # names, quotations, parts of a ḥadīth
@@ -26,7 +27,7 @@ _TAG = re.compile(
     )""",
     re.VERBOSE,
 )
-_MAY_HAVE_TAG = re.compile(r"[A-Za-z@$#]")
+_MAY_HAVE_TAG = re.compile(r"[A-Za-z@$%]")  # a tag that opens with # has a Latin letter too
 _HEMISTICH_TAG = re.compile(r"-?%~%-?|% +%|%%")
 
 
@@ -52,10 +53,9 @@ def _without_notes(document: Document, body: str, first_line: int) -> str:
 
 
 def _untagged(document: Document, number: int, text: str) -> str:
-    if _MAY_HAVE_TAG.search(text):
-        for tag in _TAG.findall(text) if "![" in text else ():  # only an image's caption can hold Arabic
-            document.set_aside(MARKUP, number, tag)
-        text = _TAG.sub("", text)
+    for tag in _TAG.findall(text) if "![" in text else ():  # only an image's caption can hold Arabic
+        document.set_aside(MARKUP, number, tag)
+    text = _TAG.sub("", text)
     return _HEMISTICH_TAG.sub("...", text).replace("%", " ... ") if "%" in text else text
 
 
@@ -68,11 +68,15 @@ def from_openiti(text: str) -> Document:
     document.set_aside(MARKUP, 1, header)
     first_line = header.count("\n") + 1
     heading, is_annotation = 0, False
-    for number, line in enumerate(_without_notes(document, body, first_line).split("\n"), first_line):
+    lines = _without_notes(document, body, first_line).split("\n")
+    tagged = {first_line + index for index in holders_of(_MAY_HAVE_TAG, lines)}
+    for number, line in enumerate(lines, first_line):
         if not (line := line.lstrip()):
             continue
         if line.startswith("~~"):
             joint, line = Joint.WRAP, line[2:]
+        elif line.startswith("# "):
+            heading, joint, line, is_annotation = 0, Joint.PARAGRAPH, line[1:], False
         elif is_annotation := bool(_ANNOTATION.match(line)):
             pass
         elif mark := _HEADING.match(line):
@@ -83,5 +87,6 @@ def from_openiti(text: str) -> Document:
         if is_annotation:
             document.set_aside(FOOTNOTE if line.startswith("Note") else MARKUP, number, line)
         else:
-            document.fragments.append(Fragment(_untagged(document, number, line), joint, number, heading))
+            line = _untagged(document, number, line) if number in tagged else line
+            document.fragments.append(Fragment(line, joint, number, heading))
     return paginate(document)

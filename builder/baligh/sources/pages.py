@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from baligh.arabic.letters import cue, plain
@@ -13,7 +14,7 @@ _TAGGED = (
 )
 # Typed marks: [ص: 20] opens a page, and (1/20) at a line's end closes one. Both are also how one cites.
 _TYPED = r"\[ ?ص ?:? ?(?P<opened>\d{1,5}) ?\]|\((?P<volume>\d{1,2})/(?P<closed>\d{1,4})\)\s*$"
-_MARK = re.compile(f"{_TAGGED}|{_TYPED}")
+_MARK = re.compile(rf"(?=[SPF\[(])(?:{_TAGGED}|{_TYPED})")
 # The end of an āya, after which ص is Sūrat Ṣād: a closing brace, or "God said" in the same sentence.
 _AFTER_AYA = cue(r"(?:[}﴾﴿»]|(?:تعالى|عز وجل|جل وعز|سبحانه)[^.]{0,200})[\s.،]*$")
 _CITES_SURA = re.compile(r"\[[ء-ي][ء-ي ]{1,14}[:/] ?\d{1,3}\]")
@@ -90,27 +91,34 @@ def _number(page: list[Fragment], mark: _Mark) -> None:
             fragment.volume, fragment.page = mark.volume, mark.page
 
 
+def _filled(fragments: list[Fragment]) -> list[Fragment]:
+    return [fragment for fragment in fragments if fragment.text.strip() or fragment.heading]
+
+
 def _split(document: Document, marks: list[_Mark]) -> list[tuple[_Mark, int]]:
     """Cut the fragments at the marks. Gives each mark with the number of fragments before it."""
     done: list[Fragment] = []
     cuts: list[tuple[_Mark, int]] = []
-    for at, fragment in enumerate(document.fragments):
-        start, joint = 0, fragment.joint
-        while True:
-            mark = marks[len(cuts)] if len(cuts) < len(marks) and marks[len(cuts)].fragment == at else None
-            text = fragment.text[start : mark.start if mark else None]
+    copied = 0
+    for at, own in groupby(marks, lambda mark: mark.fragment):
+        done += _filled(document.fragments[copied:at])
+        whole, copied = document.fragments[at], at + 1
+        start, joint = 0, whole.joint
+        for mark in (*own, None):
+            text = whole.text[start : mark.start if mark else None]
             if start and text.lstrip().startswith("# "):
                 text, joint = text.lstrip()[2:], Joint.PARAGRAPH
-            if text.strip() or (fragment.heading and not (mark or start)):
-                is_seam = joint is Joint.PARAGRAPH and cuts and cuts[-1][1] == len(done)
-                done.append(Fragment(text, Joint.SEAM if is_seam else joint, fragment.source_line, fragment.heading))
-                done[-1].volume, done[-1].page, joint = fragment.volume, fragment.page, Joint.WRAP
-            if not mark:
-                break
-            document.set_aside(MARKUP, fragment.source_line, fragment.text[mark.start : mark.end])
-            cuts.append((mark, len(done)))
-            start = mark.end
-    document.fragments = done
+            if text.strip():
+                done.append(Fragment(text, joint, whole.source_line, whole.heading, whole.volume, whole.page))
+                joint = Joint.WRAP
+            if mark:
+                document.set_aside(MARKUP, whole.source_line, whole.text[mark.start : mark.end])
+                cuts.append((mark, len(done)))
+                start = mark.end
+    document.fragments = done = done + _filled(document.fragments[copied:])
+    for _, edge in cuts:
+        if edge < len(done) and done[edge].joint is Joint.PARAGRAPH:
+            done[edge].joint = Joint.SEAM
     return cuts
 
 

@@ -2,10 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate
+from dataclasses import dataclass
 
-from baligh.sources.document import Fragment
+from baligh.sources.document import Fragment, Joint
 
 GAP = "\0"  # where an editor's words were taken out
 VERSE_FOLLOWS = "\1"  # where an editor's tag named the meter of the next verse
@@ -23,16 +22,19 @@ class Paragraph:
     def fragment_at(self, offset: int) -> Fragment:
         return self.fragments[bisect_right(self.starts, offset) - 1]
 
+    def _with(self, text: str, starts: list[int], fragments: list[Fragment]) -> "Paragraph":
+        return Paragraph(text, starts, fragments, self.heading, self.numbered, self.is_verse)
+
     def part(self, start: int, end: int | None = None) -> "Paragraph":
         """Without the spaces at its edges."""
         piece = self.text[start:end]
-        start += len(piece) - len(piece.lstrip())
         text = piece.strip()
         if len(text) == len(self.text):
             return self
-        first, last = (bisect_right(self.starts, offset) for offset in (start, start + max(len(text) - 1, 0)))
-        starts = [0, *(offset - start for offset in self.starts[first:last])]
-        return replace(self, text=text, starts=starts, fragments=self.fragments[first - 1 : last])
+        start += len(piece) - len(piece.lstrip())
+        first, last = bisect_right(self.starts, start), bisect_right(self.starts, start + max(len(text) - 1, 0))
+        starts = [0, *[offset - start for offset in self.starts[first:last]]]
+        return self._with(text, starts, self.fragments[first - 1 : last])
 
     def edited(self, edits: Iterable[tuple[int, int, str]]) -> "Paragraph":
         """Each edit is a span and its replacement. They are in order, and do not overlap."""
@@ -45,22 +47,36 @@ class Paragraph:
         if not pieces:
             return self
         starts += [offset + shift for offset in self.starts[len(starts) :]]
-        return replace(self, text="".join([*pieces, self.text[copied:]]), starts=starts)
+        return self._with("".join([*pieces, self.text[copied:]]), starts, self.fragments)
 
 
-def of_fragments(fragments: list[Fragment]) -> Paragraph:
-    texts = [fragment.text.strip() for fragment in fragments]
-    starts = [0, *accumulate(len(text) + 1 for text in texts[:-1])]
-    return Paragraph(" ".join(texts), starts, fragments, fragments[0].heading)
+def printed(fragments: list[Fragment]) -> list[Paragraph]:
+    """The paragraphs as the file has them: each fragment with those that wrap it."""
+    paragraphs: list[Paragraph] = []
+    texts: list[list[str]] = []
+    for fragment in fragments:
+        text = fragment.text.strip()
+        if fragment.joint is not Joint.WRAP or not paragraphs:
+            paragraphs.append(Paragraph(text, [0], [fragment], fragment.heading))
+            texts.append([text])
+        elif text and (last := paragraphs[-1]).text:
+            last.starts.append(last.starts[-1] + len(texts[-1][-1]) + 1)
+            last.fragments.append(fragment)
+            texts[-1].append(text)
+        elif text:
+            fragment.joint = last.fragments[0].joint
+            paragraphs[-1], texts[-1] = Paragraph(text, [0], [fragment], fragment.heading), [text]
+    for paragraph, own in zip(paragraphs, texts, strict=True):
+        paragraph.text = " ".join(own)
+    return paragraphs
 
 
 def joined(paragraphs: Sequence[Paragraph]) -> Paragraph:
     if len(paragraphs) == 1:
         return paragraphs[0]
-    offsets = accumulate((len(paragraph.text) + 1 for paragraph in paragraphs), initial=0)
-    return replace(
-        paragraphs[0],
-        text=" ".join(paragraph.text for paragraph in paragraphs),
-        starts=[offset + start for offset, each in zip(offsets, paragraphs, strict=False) for start in each.starts],
-        fragments=[fragment for paragraph in paragraphs for fragment in paragraph.fragments],
-    )
+    starts, fragments, offset = [], [], 0
+    for paragraph in paragraphs:
+        starts += [offset + start for start in paragraph.starts]
+        fragments += paragraph.fragments
+        offset += len(paragraph.text) + 1
+    return paragraphs[0]._with(" ".join([paragraph.text for paragraph in paragraphs]), starts, fragments)

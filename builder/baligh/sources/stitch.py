@@ -1,17 +1,21 @@
 """Fragments joined into one text, without the edition's apparatus."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
-from baligh.arabic.letters import MARKS, WORD, bare, cue, plain
+import numpy as np
+
+from baligh.arabic.letters import MARK, MARKS, WORD, bare, cue, plain
 from baligh.arabic.verse import MAX_LINE, SEPARATOR, halves
-from baligh.sources.apparatus import without_apparatus
+from baligh.sources.apparatus import with_apparatus, without_apparatus
 from baligh.sources.book import Book, Line, Place
 from baligh.sources.config import BookConfig
 from baligh.sources.document import EDITOR_HEADING, FOOTNOTE, MARKUP, Document, Fragment, Joint
 from baligh.sources.inline_notes import without_inline_notes
-from baligh.sources.paragraph import GAP, VERSE_FOLLOWS, Paragraph, joined, of_fragments
+from baligh.sources.paragraph import GAP, VERSE_FOLLOWS, Paragraph, joined, printed
+from baligh.sources.signs import offsets_of
 from baligh.sources.verse_lines import unwrapped, with_verses_apart
 
 # 12 - before a verse or a note, perhaps after a folio's number. Only a verse may have a bare number before it.
@@ -20,25 +24,15 @@ _NUMBER = re.compile(
 )
 _POEM_NUMBER = re.compile(r"[(\[]? ?\d{1,4} ?[)\]]?")
 _LINE_NUMBER_ONLY = re.compile(r"\d{1,4} ?[-–]")
-_NOTE_NUMBER = re.compile(r"(?<!\S)(?:و ?)?(\d{1,4}) ?-(?! ?\d(?!0 ))")
-_INLINE_MARK = re.compile(r"[ء-ي] ?\(\d{1,3}\)")
+_NOTE_NUMBER = re.compile(r"(?=[و\d])(?<!\S)(?:و ?)?(\d{1,4}) ?-(?! ?\d(?!0 ))")
+_INLINE_MARK = re.compile(r"\((?:(?<=[ء-ي]\()|(?<=[ء-ي] \())\d{1,3}\)")
 _PROSE_MARK = re.compile(r"[.،:؛]|^[وف]?(?:يقول|أي|يعني|يريد|قوله|قال)\b")
 # What a new paragraph opens with: "and", "so", or a commentator's formula.
 _OPENS_PARAGRAPH = cue(r"[^ء-ي]|[وف]|(?:[يت]قول|أي|يعني|يريد|أراد|قوله|قال|ثم|المعنى|باب|ع)\b|\w+:")
 # "Chapter", "sūra", "the difference between".
 _TITLE = cue(r"[(\[«]?(?:(?:ال)?باب|فصل|سورة|معلقة|الفرق بين):? (?:[^.:،]|، ?(?!$)){2,70}[.:)\]»]?")
 _ANNOUNCES = cue(r"\b[وفك]?(?:قال|قالت|قول|قوله|أنشد\w*|يقول)\b[^.،]{0,40}$")
-
-
-def _printed(fragments: list[Fragment]) -> Iterator[Paragraph]:
-    starts = [at for at, fragment in enumerate(fragments) if not at or fragment.joint is not Joint.WRAP]
-    for start, end in zip(starts, [*starts[1:], len(fragments)], strict=False):
-        if (
-            filled := [fragment for fragment in fragments[start:end] if fragment.text.strip()]
-            or fragments[start:end][:1]
-        ):
-            filled[0].joint = fragments[start].joint
-            yield of_fragments(filled)
+_LOOSE = MARKS + " "  # a diacritic that opens a piece has no letter
 
 
 def _cut_at_numbers(paragraphs: list[Paragraph]) -> Iterator[Paragraph]:
@@ -74,17 +68,21 @@ def _goes_on_as_a_heading(before: Paragraph, heading: Paragraph) -> bool:
 
 
 def _cleaned(document: Document) -> list[Paragraph]:
-    printed = list(_cut_at_numbers(without_inline_notes(document, list(_printed(document.fragments)))))
-    lone_numbers = sum(bool(_POEM_NUMBER.fullmatch(paragraph.text)) for paragraph in printed)
-    brackets_are_notes = sum(len(_INLINE_MARK.findall(p.text)) for p in printed if "(" in p.text) > 3 * lone_numbers + 9
+    paragraphs = list(_cut_at_numbers(without_inline_notes(document, printed(document.fragments))))
+    suspects = with_apparatus([paragraph.text for paragraph in paragraphs])
+    texts = [paragraphs[index].text for index in suspects]
+    lone_numbers = sum(bool(_POEM_NUMBER.fullmatch(text)) for text in texts)
+    inline_marks = sum(len(_INLINE_MARK.findall(text)) for text in texts)
+    brackets_are_notes = inline_marks > 3 * lone_numbers + 9
     kept: list[Paragraph] = []
     numbered = False
-    for paragraph in printed:
-        if _LINE_NUMBER_ONLY.fullmatch(paragraph.text):
+    for index, paragraph in enumerate(paragraphs):
+        is_suspect = index in suspects
+        if is_suspect and _LINE_NUMBER_ONLY.fullmatch(paragraph.text):
             numbered = True
-        elif _POEM_NUMBER.fullmatch(paragraph.text) and (brackets_are_notes or paragraph.text == "00"):
+        elif is_suspect and _POEM_NUMBER.fullmatch(paragraph.text) and (brackets_are_notes or paragraph.text == "00"):
             document.set_aside(FOOTNOTE, paragraph.fragments[0].source_line, paragraph.text)
-        elif _POEM_NUMBER.fullmatch(paragraph.text):
+        elif is_suspect and _POEM_NUMBER.fullmatch(paragraph.text):
             kept.append(replace(paragraph, heading=paragraph.heading or 3))
         elif paragraph.text.startswith("...") and kept and kept[-1].heading and kept[-1].numbered:
             # Automatic tagging took a poem's first hemistich for a heading.
@@ -92,8 +90,9 @@ def _cleaned(document: Document) -> list[Paragraph]:
         elif paragraph.heading and kept and _goes_on_as_a_heading(kept[-1], paragraph):
             kept[-1] = joined([kept[-1], without_apparatus(document, replace(paragraph, heading=0))])
         else:
-            paragraph = without_apparatus(document, _without_number(document, paragraph, brackets_are_notes))
-            paragraph = _without_number(document, paragraph, brackets_are_notes)  # it may have followed a folio's
+            if is_suspect:
+                paragraph = without_apparatus(document, _without_number(document, paragraph, brackets_are_notes))
+                paragraph = _without_number(document, paragraph, brackets_are_notes)  # it may have followed a folio's
             if WORD.search(paragraph.text) or paragraph.heading == EDITOR_HEADING:
                 paragraph.numbered, paragraph.text, numbered = (
                     paragraph.numbered or numbered,
@@ -127,11 +126,11 @@ def _stands_alone(paragraph: Paragraph) -> bool:
 
 def _continues(before: Paragraph, after: Paragraph, is_punctuated: bool) -> bool:
     """Whether a sentence goes on from one paragraph into the next."""
-    is_seam, ending = after.fragments[0].joint is Joint.SEAM, before.text.rstrip(GAP + " ")[-1:]
     if before.heading or after.heading or after.numbered or after.is_verse or before.is_verse:
         return False
     if after.text[0] in GAP + "،؛" and not halves(before.text):
         return True
+    is_seam, ending = after.fragments[0].joint is Joint.SEAM, before.text.rstrip(GAP + " ")[-1:]
     is_cut = ending == "،" or "ء" <= ending <= "ْ"
     may_go_on = ending not in ".؟!" + VERSE_FOLLOWS if is_seam else is_punctuated and is_cut and len(before.text) > 75
     if not may_go_on or _stands_alone(before) or halves(after.text):
@@ -148,44 +147,58 @@ def _rejoined(paragraphs: list[Paragraph]) -> list[Paragraph]:
     endings = [paragraph.text[-1] in ".:؟!" for paragraph in paragraphs if len(paragraph.text) > MAX_LINE // 2]
     is_punctuated = sum(endings) > 0.6 * len(endings)
     groups: list[list[Paragraph]] = []
+    tail = None
     for paragraph in paragraphs:
-        tail = joined(groups[-1][-2:]) if groups else None
         if tail and _continues(tail, paragraph, is_punctuated):
             groups[-1].append(paragraph)
+            tail = joined(groups[-1][-2:])
         else:
-            groups.append([paragraph])
+            groups.append([tail := paragraph])
     return [*map(joined, groups)]
 
 
-def _parts(paragraph: Paragraph) -> Iterator[tuple[str, Fragment]]:
-    text = paragraph.text.replace(VERSE_FOLLOWS, " ")
+def _parts(paragraph: Paragraph) -> Iterable[tuple[str, Fragment]]:
     if not paragraph.heading and (bayt := halves(paragraph.text.replace(VERSE_FOLLOWS, ""))):
-        yield SEPARATOR.join(bayt), paragraph.fragments[0]
-        return
-    for start, end, fragment in zip(paragraph.starts, [*paragraph.starts[1:], None], paragraph.fragments, strict=True):
-        yield text[start:end], fragment
+        return [(SEPARATOR.join(bayt), paragraph.fragments[0])]
+    text, starts = paragraph.text.replace(VERSE_FOLLOWS, " "), paragraph.starts
+    if len(starts) == 1:
+        return [(text, paragraph.fragments[0])]
+    return zip([text[start:end] for start, end in pairwise([*starts, None])], paragraph.fragments, strict=True)
+
+
+def _single_spaced(text: str) -> str:
+    """Few texts need splitting: a plain space is the only one that is printable."""
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def stitch(config: BookConfig, document: Document) -> Book:
-    texts, place_starts, places, gaps, set_as_verse = [], [], [], [], set()
-    lines: list[Line] = []
+    texts, place_starts, places, gaps, starts, kept = [], [], [], [], [], []
     offset = 0
     for paragraph in with_verses_apart(_rejoined(_with_titles(_cleaned(document)))):
         start, pieces = offset, []
         for text, fragment in _parts(paragraph):
             place_starts.append(offset)
             places.append(Place(fragment.source_line, fragment.volume, fragment.page))
-            for index, piece in enumerate(text.split(GAP)):
-                if index:
-                    gaps.append(offset)
-                if piece := " ".join(piece.split()).lstrip(MARKS + " "):
+            for piece in text.split(GAP):
+                if piece := _single_spaced(piece).lstrip(_LOOSE):
                     pieces.append(piece)
-                    offset += len(bare(piece)) + 1
+                    offset += len(piece) + 1
+                gaps.append(offset)
+            gaps.pop()  # none follows the last piece
         if pieces:
-            set_as_verse |= {len(lines)} if paragraph.is_verse else set()
             texts.append(" ".join(pieces))
-            lines.append(Line(start, offset - 1, paragraph.heading, paragraph.numbered))
-    asides = sorted(document.asides, key=lambda aside: aside.source_line)
-    return Book(
-        config, "\n".join(texts), lines, place_starts, places, gaps, frozenset(set_as_verse), asides, document.size
+            starts.append(start)
+            kept.append(paragraph)
+    text = "\n".join(texts)
+    marks = offsets_of(MARK, text)  # a book's offsets do not count them
+    starts, place_starts, gaps = (
+        (np.array(each, np.intp) - marks.searchsorted(each)).tolist()
+        for each in ([*starts, offset], place_starts, gaps)
     )
+    lines = [
+        Line(start, after - 1, paragraph.heading, paragraph.numbered)
+        for (start, after), paragraph in zip(pairwise(starts), kept, strict=True)
+    ]
+    set_as_verse = frozenset(index for index, paragraph in enumerate(kept) if paragraph.is_verse)
+    asides = sorted(document.asides, key=lambda aside: aside.source_line)
+    return Book(config, text, lines, place_starts, places, gaps, set_as_verse, asides, document.size)

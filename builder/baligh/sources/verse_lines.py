@@ -42,9 +42,11 @@ def unwrapped(paragraph: Paragraph) -> Paragraph:
     return replace(paragraph.part(end - len(inside.strip(_EDGE)), end), is_verse=True)
 
 
-def _is_plainly_a_bayt(text: str) -> bool:
-    bayt = halves(text)
-    if not bayt or re.search(r"[()]|: ", text):
+def _is_plainly_a_bayt(paragraph: Paragraph) -> bool:
+    bayt = halves(text := paragraph.text)
+    if bayt and paragraph.is_verse:
+        return True
+    if not bayt or "(" in text or ")" in text or ": " in text:
         return False
     shorter, longer = sorted(map(letter_count, bayt))
     return longer < 1.5 * shorter
@@ -120,17 +122,17 @@ def _lines(paragraph: Paragraph, parts: Iterator[Paragraph]) -> list[Paragraph]:
 
 def with_verses_apart(paragraphs: list[Paragraph]) -> list[Paragraph]:
     tagged: list[Paragraph] = []
+    is_announced = False
     for paragraph in paragraphs:
-        is_announced = bool(tagged) and tagged[-1].text.rstrip(" .").endswith(VERSE_FOLLOWS)
         has_tag = VERSE_FOLLOWS in paragraph.text or (is_announced and paragraph.text[0] in ".…")
         lines = _lines(paragraph, _after_meter_tags(paragraph)) if has_tag and not paragraph.heading else [paragraph]
         lines[0].is_verse |= is_announced
         tagged += lines
+        is_announced = has_tag and lines[-1].text.rstrip(" .").endswith(VERSE_FOLLOWS)
     candidates = [
         bayt
         for index, each in enumerate(tagged)
-        if not each.heading and has_gap(each.text)
-        if not (halves(each.text) and each.is_verse) and not _is_plainly_a_bayt(each.text)
+        if not each.heading and has_gap(each.text) and not _is_plainly_a_bayt(each)
         for bayt in _candidates(index, each.text)
     ]
     fits = bayt_scores([(spell(bare(bayt.first)), spell(bare(bayt.second))) for bayt in candidates]).max(1)
