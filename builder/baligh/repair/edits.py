@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from baligh.arabic.letters import bare
 from baligh.repair.guard import differences
 from baligh.sources.book import Book, Line
@@ -52,6 +54,15 @@ def _mover(old: str, new: str, edges: list[int], new_edges: list[int]) -> Callab
     return moved
 
 
+def _all_moved(offsets: list[int], moved: Callable[[int], int], edges: list[int]) -> list[int]:
+    """Offsets that lie between the same two edits move alike, so `moved` is asked for one of them."""
+    old = np.array(offsets, np.intp)
+    after = np.searchsorted(edges, old, "right")
+    leads = (np.diff(after, prepend=-1) != 0) | (after % 2 == 1)
+    shifts = np.array([moved(offset) - offset for offset in old[leads].tolist()], np.intp)
+    return [*(old + shifts[leads.cumsum() - 1]).tolist()]
+
+
 def apply(book: Book, edits: Iterable[Edit]) -> Repaired:
     """Of two edits that overlap, the earlier in the text stands."""
     pieces, refused = [], []
@@ -75,13 +86,13 @@ def apply(book: Book, edits: Iterable[Edit]) -> Repaired:
         new_edges += [edit.start + shift, end := edit.start + shift + len(bare(edit.after))]
         shift = end - edit.end
     text = "".join([*pieces, book.text[copied:]])
-    new_bare = bare(text)
+    new_bare = replace(book, text=text).bare
     moved = _mover(book.bare, new_bare, edges, new_edges)
-    new = replace(
-        book,
-        text=text,
-        lines=[Line(moved(line.start), moved(line.end), line.heading, line.numbered) for line in book.lines],
-        place_starts=[*map(moved, book.place_starts)],
-        gaps=[*map(moved, book.gaps)],
+    starts, ends, place_starts, gaps = (
+        _all_moved(each, moved, edges) for each in (book.line_starts, book.line_ends, book.place_starts, book.gaps)
     )
+    lines = [
+        Line(start, end, old.heading, old.numbered) for start, end, old in zip(starts, ends, book.lines, strict=True)
+    ]
+    new = replace(book, text=text, lines=lines, place_starts=place_starts, gaps=gaps)
     return Repaired(new, log, refused, moved, _mover(new_bare, book.bare, new_edges, edges))

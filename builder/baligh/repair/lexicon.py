@@ -3,8 +3,11 @@
 import re
 from collections import Counter
 
-from baligh.arabic.letters import WORD, bare, fold, letters_only
+import numpy as np
+
+from baligh.arabic.letters import WORD, bare, fold
 from baligh.arabic.words import is_function_word, readings
+from baligh.sources.vocabulary import book_vocabulary
 
 _IMPOSSIBLE = re.compile(r"اا|ىى|ة[ء-ي]|([^ل])\1\1")
 _PREFIXES = re.compile("[وف]?(?:[بك]?ال|لل|[بلك])?")  # never words by themselves
@@ -13,9 +16,8 @@ _ARTICLE_ON_LAM = re.compile("[وف]?[بك]?الل")
 
 class Lexicon:
     def __init__(self, bare_text: str) -> None:
-        self.letters = letters_only(bare_text)
-        self.words = self.letters.split()
-        self.counts = Counter(self.words)
+        self.vocabulary = words, numbers, _, _ = book_vocabulary(bare_text)
+        self.counts = Counter(dict(zip(words, np.bincount(numbers).tolist(), strict=True)))
 
     def is_word(self, word: str) -> bool:
         """Whether the book gives any reason to think that this spelling is meant."""

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from baligh.repair.edits import Edit
 from baligh.sources.book import Book
+from baligh.sources.signs import matches_at, offsets_of
 
-_QUOTE = re.compile(' ?["“”«»] ?')
+_QUOTE_SIGN = re.compile('["“”«»]')
+_QUOTE = re.compile(f" ?{_QUOTE_SIGN.pattern} ?")
 _BRACKET = re.compile(r"[()\[\]{}]")
 _PARTNER = {")": "(", "]": "[", "}": "{"}
 _SPACING = re.compile(r" [،؛:؟!,](?!\S)| \.(?![.\w])|[،؛:](?=[ء-ي])|,")
@@ -47,7 +51,7 @@ def _quotation_edits(text: str, start: int, end: int) -> Iterator[Edit]:
 def _bracket_edits(text: str) -> Iterator[Edit]:
     waiting: dict[str, re.Match[str]] = {}
     strays = []
-    for mark in _BRACKET.finditer(text):
+    for mark in matches_at(_BRACKET, text, offsets_of(_BRACKET, text)):
         sign = mark[0]
         opener = waiting.pop(sign if sign in "([{" else _PARTNER[sign], None)
         if sign in "([{":
@@ -63,11 +67,10 @@ def _bracket_edits(text: str) -> Iterator[Edit]:
 def punctuation_edits(book: Book) -> Iterator[Edit]:
     text = book.bare
     taken: set[int] = set()
-    for line in book.lines:
-        if _QUOTE.search(text, line.start, line.end):
-            for edit in _quotation_edits(text, line.start, line.end):
-                taken.update(range(edit.start, edit.end))
-                yield edit
+    for index in np.unique(book.lines_at(offsets_of(_QUOTE_SIGN, text))).tolist():
+        for edit in _quotation_edits(text, *book.lines[index].span):
+            taken.update(range(edit.start, edit.end))
+            yield edit
     yield from _bracket_edits(text)
     for mark in _SPACING.finditer(text):
         if mark.start() not in taken:

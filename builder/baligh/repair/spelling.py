@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
 from baligh.arabic.letters import MARKS
 from baligh.repair.edits import Edit
 from baligh.repair.lexicon import Lexicon
@@ -13,6 +15,8 @@ from baligh.sources.book import Book
 _UNDOTTED = re.compile(r"[وف]?(?:[بلك]?(?:الذى|التى|(?:ال)?شىء)|فى|هى|أى|لى|بى|إنى|كأنى|لأنى)")
 # A particle, and what must follow for the pair to be no single word: لايسألون (they do not ask), but not لاعب.
 _PARTICLE = re.compile(r"[وف]?(?:لا(?=[يت]...)|(?:إذا|هذا|إلا|إلى|على|حتى)(?=...)|(?:ما|لا|قد|لو|أو|يا)(?=[أإ]...))")
+# A word on a line of its own, with what any sure spelling needs.
+_SUSPECT = re.compile(f"\\n((?:{_PARTICLE.pattern}|[^ىة\\n]*+(?:ى|ة..)|.*اا).*)")
 _LETTER = re.compile(f".[{MARKS}]*")
 _SPLIT_PREFIX = re.compile(r" ([وف]|[وب]?ال) ([ء-ي]{3,})")
 
@@ -39,19 +43,31 @@ def _sure_spelling(word: str, lexicon: Lexicon) -> str | None:
     return None
 
 
-def _likely_halves(word: str, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
+def _likely_halves(lexicon: Lexicon) -> list[tuple[str, str]]:
     counts = lexicon.counts
-    for cut in range(2, len(word) - 2):
-        if counts.get(word[:cut], 0) > 4 and counts.get(word[cut:], 0) > 1 and not lexicon.is_word(word):
-            yield word[:cut], word[cut:]
+    common = {word for word, count in counts.items() if count > 4}
+    return [
+        (word[:cut], word[cut:])
+        for word, count in counts.items()
+        if count < 3 and 6 < len(word) < 24
+        for cut in range(2, len(word) - 2)
+        if word[:cut] in common and counts.get(word[cut:], 0) > 1 and not lexicon.is_word(word)
+    ]
+
+
+def _neighbours(lexicon: Lexicon, pairs: list[tuple[str, str]]) -> Counter[tuple[str, str]]:
+    """How often each of these pairs of words occurs."""
+    words, numbers, _, _ = vocabulary = lexicon.vocabulary
+    firsts, seconds = (vocabulary.are_among({pair[side] for pair in pairs}) for side in (0, 1))
+    at = np.flatnonzero(firsts[:-1] & seconds[1:])
+    found = zip(numbers[at].tolist(), numbers[at + 1].tolist(), strict=True)
+    return Counter((words[first], words[second]) for first, second in found)
 
 
 def _fusions(lexicon: Lexicon) -> dict[str, str]:
     """A long word that occurs once is two, if the book has that pair elsewhere or the join is un-Arabic."""
-    rare = (word for word, count in lexicon.counts.items() if count < 3 and 6 < len(word) < 24)
-    candidates = [pair for word in rare for pair in _likely_halves(word, lexicon)]
-    firsts, words = {first for first, _ in candidates}, lexicon.words
-    pairs = Counter((word, words[at + 1]) for at, word in enumerate(words[:-1]) if word in firsts)
+    candidates = _likely_halves(lexicon)
+    pairs = _neighbours(lexicon, candidates)
     return {
         first + second: f"{first} {second}"
         for first, second in candidates
@@ -64,12 +80,12 @@ def _fusions(lexicon: Lexicon) -> dict[str, str]:
 def spelling_edits(book: Book, lexicon: Lexicon) -> Iterator[Edit]:
     text = book.bare
     spellings = _fusions(lexicon)
-    spellings |= {word: sure for word in lexicon.counts if (sure := _sure_spelling(word, lexicon))}
-    padded, start = f" {lexicon.letters} ", 0
-    for word in filter(spellings.__contains__, lexicon.words):
-        start = padded.index(f" {word} ", start)
-        yield Edit(start, start + len(word), respell(book.slice(start, start + len(word)), spellings[word]))
-        start += len(word)
+    suspects = _SUSPECT.findall("\n".join(["", *lexicon.counts]))
+    spellings |= {word: sure for word in suspects if (sure := _sure_spelling(word, lexicon))}
+    vocabulary = lexicon.vocabulary
+    misspelt = vocabulary.are_among(spellings)
+    for start, end in zip(vocabulary.starts[misspelt].tolist(), vocabulary.ends[misspelt].tolist(), strict=True):
+        yield Edit(start, end, respell(book.slice(start, end), spellings[text[start:end]]))
     for split in _SPLIT_PREFIX.finditer(text):
         # A lone letter among lone letters is a root being spelled out: ح و ل.
         if text[split.start() - 2 : split.start() - 1] != " " and lexicon.counts[split[1] + split[2]] > 1:

@@ -1,14 +1,18 @@
 """A book is one immutable text, and everything else is a span of it."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
+import numpy as np
+
 from baligh.arabic.letters import MARK, bare, fold, letters_only
-from baligh.arabic.words import stems_of
 from baligh.sources.config import BookConfig
 from baligh.sources.document import Aside
+from baligh.sources.signs import Offsets, offsets_of
 
 
 class Span(NamedTuple):
@@ -51,7 +55,7 @@ class Book:
 
     @cached_property
     def bare(self) -> str:
-        return bare(self.text)
+        return bare(self.text) if self._diacritics else self.text
 
     @cached_property
     def plain(self) -> str:
@@ -61,15 +65,27 @@ class Book:
     def letters(self) -> str:
         return letters_only(self.plain)
 
-    def stems(self, start: int, end: int) -> set[str]:
-        return stems_of(self.letters[start:end].split())
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [line.start for line in self.lines]
+
+    @cached_property
+    def line_ends(self) -> list[int]:
+        return [line.end for line in self.lines]
+
+    def lines_at(self, offsets: Offsets) -> Offsets:
+        return np.searchsorted(self.line_starts, offsets, "right") - 1
+
+    def openings(self, pattern: re.Pattern[str]) -> dict[int, re.Match[str]]:
+        """The pattern's match at the start of each line that has one, by line."""
+        found = map(pattern.match, repeat(self.plain), self.line_starts, self.line_ends)
+        return {index: match for index, match in enumerate(found) if match}
 
     @cached_property
     def _diacritics(self) -> list[int]:
         """For each diacritic, the offset that follows its letter."""
-        if len(self.bare) == len(self.text):
-            return []
-        return [mark.start() - before for before, mark in enumerate(MARK.finditer(self.text))]
+        offsets = offsets_of(MARK, self.text)
+        return [*(offsets - np.arange(len(offsets))).tolist()]
 
     def text_span(self, start: int, end: int) -> tuple[int, int]:
         marks = self._diacritics

@@ -7,11 +7,15 @@ lowers. The cheapest reading of the whole book stands, so a section needs eviden
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
+
+import numpy as np
 
 from baligh.arabic.letters import cue, wordset
 from baligh.sources.book import Book
 from baligh.sources.document import EDITOR_HEADING
+from baligh.sources.signs import Offsets, offsets_of
+from baligh.sources.vocabulary import book_vocabulary
 from baligh.structure.stated import stated_bounds
 
 
@@ -33,7 +37,8 @@ _BIOGRAPHY = _with_particles("""
 """)
 # A philologist at work: "he means", "that is", "it is also read", "one says".
 _EXPLAINING = _with_particles("يقول أي يريد يعني أراد يروى يقال قوله أنشد المعنى معناه الواحد واحدها")
-_NUMBER = re.compile(r"\d+")
+_SIGNS = {word: 2 * (word in _MODERN) + (word in _BIOGRAPHY) for word in _MODERN | _BIOGRAPHY}
+_DIGIT = re.compile(r"\d")
 _PRINTING = cue(r"\d{4} ?م\b| (?:طبعة|الطبعة|مطبعة|المطبعة|المستشرق\w*|للميلاد) ")
 
 # "The editor's introduction", "index of verses", "list of sources": no author writes these.
@@ -48,6 +53,7 @@ _LIFE_OF = cue(r"\W*(?:ترجمة|التعريف ب\w+|حياة|نبذة عن)\b
 _BOOK_OPENS = cue(r"\W*(?:بسم الله الرحمن|مقدمة (?:المؤلف|المصنف|الشارح))")
 _AUTHOR_OPENS = cue(rf"{_BOOK_OPENS.pattern}|\W*(?:قال (?:الشيخ|الإمام|القاضي)|هذا كتاب)")
 _CHAPTER = cue(r"\W*(?:ال)?(?:باب|كتاب|سورة|حرف|معلقة|قافية|جزء|مجلس)\b")
+_BASMALA = "\nبسم الله الرحمن"
 _COLOPHON = cue(r"\W*(?:تم|كمل|نجز|انتهى) (?:هذا )?الكتاب")
 
 _PER_CHARACTER = 1 / 600  # prose that shows nothing is the author's
@@ -61,18 +67,25 @@ def _is_title(book: Book, index: int) -> bool:
     return end - start < (200 if heading else 50)
 
 
-def _evidence(book: Book, verses: set[int]) -> Iterator[tuple[float, int]]:
+def _evidence(book: Book, verses: set[int]) -> tuple[list[float], list[int]]:
     """For each line, the odds on the editor, and how often it explains."""
-    for index, (start, end, heading, _) in enumerate(book.lines):
-        if index in verses:
-            yield 0.0, 0
-            continue
-        words = book.letters[start:end].split()
-        distinct = set(words)
-        explains = 0 if _EXPLAINING.isdisjoint(distinct) else sum(map(_EXPLAINING.__contains__, words))
-        signs = 2 * len(_MODERN & distinct) + len(_BIOGRAPHY & distinct)
-        numbers = 0 if heading else min(len(_NUMBER.findall(book.plain, start, end)), 1 + len(words) // 6)
-        yield signs + 0.7 * numbers - 0.6 * explains - (end - start) * _PER_CHARACTER, explains
+    words = book_vocabulary(book.bare).folded()
+    starts, ends = np.array(book.line_starts), np.array(book.line_ends)
+
+    def by_line(offsets: Offsets) -> Offsets:
+        return offsets.searchsorted(ends) - offsets.searchsorted(starts)
+
+    signs, found = np.zeros(len(starts)), words.are_among(_SIGNS)
+    spelt = (words.words[number] for number in words.numbers[found])
+    for index, word in set(zip(book.lines_at(words.starts[found]).tolist(), spelt, strict=True)):
+        signs[index] += _SIGNS[word]
+    digits = offsets_of(_DIGIT, book.plain)
+    numbers = np.minimum(by_line(digits[np.diff(digits, prepend=-2) > 1]), 1 + by_line(words.starts) // 6)
+    numbers[[index for index, line in enumerate(book.lines) if line.heading]] = 0
+    explains = by_line(words.starts[words.are_among(_EXPLAINING)])
+    odds = signs + 0.7 * numbers - 0.6 * explains - (ends - starts) * _PER_CHARACTER
+    odds[[*verses]] = explains[[*verses]] = 0
+    return odds.tolist(), explains.tolist()
 
 
 def _costs(book: Book, index: int) -> tuple[float, float]:
@@ -122,8 +135,11 @@ def _lives(book: Book, numbered: list[int], explains: list[int]) -> Iterator[ran
 
 def _supplement(book: Book) -> range:
     """An editor's own continuation of the book opens with a basmala, and only it knows of printing."""
-    signs = [sign.start() for sign in _PRINTING.finditer(book.plain)]
-    opening = book.plain.rfind("\nبسم الله الرحمن", 0, signs[0]) if len(signs) > 2 else -1
+    earliest = book.plain.find(_BASMALA, len(book.plain) // 2)
+    if earliest < 0 or not _PRINTING.search(book.plain, earliest):
+        return range(0)
+    signs = [sign.start() for sign in islice(_PRINTING.finditer(book.plain), 3)]
+    opening = book.plain.rfind(_BASMALA, 0, signs[0]) if len(signs) > 2 else -1
     if opening < len(book.plain) / 2 or signs[0] - opening > (len(book.plain) - opening) / 2:
         return range(0)
     return range(bisect_left(book.lines, (opening,)), len(book.lines))
@@ -135,8 +151,9 @@ def _cheapest(book: Book, odds: list[float], free_ends: set[int]) -> set[int]:
     for index, gain in enumerate(odds):
         start, end = _costs(book, index)
         end = 0 if index in free_ends else end
-        switches.append((editor - end > author, author - start > editor))
-        author, editor = max(author, editor - end), max(editor, author - start) + gain
+        has_ended, has_started = editor - end > author, author - start > editor
+        switches.append((has_ended, has_started))
+        author, editor = editor - end if has_ended else author, (author - start if has_started else editor) + gain
     is_editors, found = editor > author, set()
     for index in reversed(range(len(odds))):
         if is_editors:
@@ -161,9 +178,8 @@ def _lulls(book: Book, found: list[int]) -> Iterator[range]:
 
 def editorial_lines(book: Book, verses: set[int], numbered: list[int]) -> set[int]:
     """`verses` are the lines of verse, and `numbered` those of a commentary that numbers its base verses."""
-    weighed = list(_evidence(book, verses))
-    odds = [each for each, _ in weighed]
-    lives = _lives(book, numbered, [count for _, count in weighed]) if numbered else ()
+    odds, explains = _evidence(book, verses)
+    lives = _lives(book, numbered, explains) if numbered else ()
     sections = [*_titled_sections(book, verses), *lives, _supplement(book)]
     for index in (index for section in sections for index in section):
         odds[index] = max(odds[index], 0) + 3

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from baligh.arabic.prosody.meters import METERS
 from baligh.arabic.prosody.rhyme import rhyme_letter
 from baligh.arabic.prosody.scores import Scores
+from baligh.arabic.verse import last_word
 from baligh.sources.book import Book
 from baligh.structure.editor import editorial_lines
 from baligh.structure.entries import Entry, find_entries
@@ -25,22 +26,31 @@ class Layout:
 
 
 def _sure_meter(meters: Scores, fit: float) -> str | None:
-    second, best = meters.argsort(kind="stable")[-2:]
+    second, best = meters.argsort(kind="stable").tolist()[-2:]
     return METERS[best] if fit > -18 and meters[best] - meters[second] > 1 else None
 
 
+def _described(book: Book, runs: list[Run], meters: Scores, role: str) -> dict[int, Verse]:
+    """The verses of one poem, or of one citation."""
+    lines = [verse for run in runs for verse in run.verses]
+    meter = _sure_meter(meters, max(verse.fit for verse in lines))
+    rhyme = rhyme_letter([last_word(book.bare[slice(*book.lines[verse.line][:2])]) for verse in lines])
+    poem = lines[0].line if role == BASE else None
+    return {
+        verse.line: Verse(role, meter, rhyme, verse.is_whole, run.verses[0].line, poem)
+        for run in runs
+        for verse in run.verses
+    }
+
+
 def _verses(book: Book, runs: list[Run], poems: list[Poem]) -> dict[int, Verse]:
-    verses = {}
-    groups = [([run], run.meters, CITED) for run in runs] + [(poem.runs, poem.meters, BASE) for poem in poems]
-    for group, meters, role in groups:
-        lines = [verse for run in group for verse in run.verses]
-        meter = _sure_meter(meters, max(verse.fit for verse in lines))
-        rhyme = rhyme_letter([book.bare[slice(*book.lines[verse.line][:2])] for verse in lines])
-        for run in group:
-            for verse in run.verses:
-                poem = lines[0].line if role == BASE else None
-                verses[verse.line] = Verse(role, meter, rhyme, verse.is_whole, run.verses[0].line, poem)
-    return verses
+    verses: dict[int, Verse] = {}
+    for poem in poems:
+        verses |= _described(book, poem.runs, poem.meters, BASE)
+    for run in runs:
+        if run.verses[0].line not in verses:  # a poem may have taken all but its first verse
+            verses |= {at: one for at, one in _described(book, [run], run.meters, CITED).items() if at not in verses}
+    return dict(sorted(verses.items()))
 
 
 def lay_out(book: Book, corrections: Mapping[int, str] | None = None) -> Layout:

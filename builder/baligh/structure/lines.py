@@ -9,13 +9,13 @@ from baligh.arabic.letters import cue, letter_count
 from baligh.arabic.prosody.network import spell
 from baligh.arabic.prosody.rhyme import rhyme_candidates
 from baligh.arabic.prosody.scores import Scores, bayt_scores, by_meter, uncut_scores, weights
-from baligh.arabic.verse import SEPARATOR
+from baligh.arabic.verse import SEPARATOR, last_word
 from baligh.sources.book import Book
 
 # Prose that announces a verse: ومثله قول الآخر (and like it another's words), وأنشد (and he recited).
 ANNOUNCES = cue(
-    r"(?::|\b[وفكل]?(?:قال|قالت|قوله|قولها|يقول|انشد|انشدني|انشدنا|مثله|نحوه|بعده|قبله)"
-    r"|\b[وفكلب]{0,2}(?:قال|قالت|قول|انشد|انشدني|انشدنا)(?: [^ .،:]+){1,7}(?!\.))\W{0,2}$"
+    r"(?::|\b(?:[وفكل]?(?:قال|قالت|قوله|قولها|يقول|انشد|انشدني|انشدنا|مثله|نحوه|بعده|قبله)"
+    r"|[وفكلب]{0,2}(?:قال|قالت|قول|انشد|انشدني|انشدنا)(?: [^ .،:]+){1,7}(?!\.)))\W{0,2}$"
 )
 _OPENS_PROSE = cue(
     r"[وف]?(?:يقول|يريد|يعني|أي|أراد|يصف|قوله|يروى|المعنى|معناه|يقال|مثله|أنشد\w*|كقوله|قول|تمت"
@@ -35,7 +35,7 @@ _ANNOUNCES_PROSE = cue(
 )
 _SAYS = cue(r"[وف]?قالت? ")
 _NEVER = 1.0
-_NEVER_IN_VERSE = cue(r"\d|[{}]|\b(?:إلخ|الآية)\b")
+_NEVER_IN_VERSE = cue(r"(?=[\d{}ا])(?:[\d{}]|\b(?:إلخ|الآية)\b)")
 _PROSE_MARKS = cue(r"[()]|\. \w|^(?:[^ ]+ )?[وف]?(?:يقول|أي|يريد|قوله|يروى):|: *$")
 _SCANS, _HALF_SCANS = -20.0, -35.0  # both hemistichs fit a meter; one does
 _LONGEST_HEMISTICH = 34  # letters
@@ -51,7 +51,7 @@ class VerseLine:
 
 
 def announces(text: str, start: int, end: int) -> bool:
-    return bool(ANNOUNCES.search(text, max(start, end - 70), end))
+    return text.endswith(":", start, end) or bool(ANNOUNCES.search(text, max(start, end - 70), end))
 
 
 def _announced_bar(text: str, start: int, end: int) -> float | None:
@@ -106,11 +106,11 @@ def _bare_verse_bar(book: Book, verse: VerseLine, setting: _Setting) -> float:
 def _is_bayt(book: Book, index: int, fit: float) -> bool:
     """Dots also stand for words left out of prose. A line that does not scan must look wholly like a miscopied bayt."""
     halves = book.plain[slice(*book.lines[index][:2])].split(SEPARATOR)
-    shorter, *_, longer = sorted(map(letter_count, halves))
     if len(halves) > 2 or _NEVER_IN_VERSE.search(" ".join(halves)):
         return False
     if fit > _SCANS:
         return True
+    shorter, longer = sorted(map(letter_count, halves))
     is_shaped_so = longer < 1.6 * shorter and not _PROSE_MARKS.search(" ".join(halves))
     return is_shaped_so and (fit > _HALF_SCANS or (shorter > 11 and not _OPENS_PROSE.match(halves[0])))
 
@@ -131,7 +131,7 @@ def _scanned(book: Book, marked: dict[int, tuple[str, str]], unmarked: dict[int,
         meters = np.maximum(meters - meters.max(1, keepdims=True), -10)
         for index, row, fit in zip(indexes, meters, scores.max(1).tolist(), strict=True):
             if index not in best or fit > best[index].fit:
-                rhymes = rhyme_candidates(marked[index][1] if index in marked else unmarked[index])
+                rhymes = rhyme_candidates(last_word(marked[index][1] if index in marked else unmarked[index]))
                 best[index] = VerseLine(index, is_whole, rhymes, row, fit)
     return best
 
@@ -152,8 +152,8 @@ def _candidates(book: Book) -> tuple[dict[int, tuple[str, str]], dict[int, str]]
             continue
         printed = book.bare[start:end]  # diacritics are left out, so that all editions are cut alike
         first, separator, second = printed.partition(SEPARATOR)
-        if separator and spell(first) and spell(second):
-            marked[index] = spell(first), spell(second)
+        if separator and all(bayt := (spell(first), spell(second))):
+            marked[index] = bayt
         elif not (_OPENS_PROSE.match(book.plain, start, end) or _PUNCTUATED.search(book.plain[start:end])):
             unmarked[index] = spell(printed)
     return marked, unmarked

@@ -1,7 +1,10 @@
 """What sort of book this is. Later rules and prompts follow it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
+from math import ceil
 from typing import NamedTuple
 
 from baligh.arabic.letters import WORD, cue
@@ -23,7 +26,7 @@ GENRES = {
     MISCELLANY: Genre("section", has_base_text=False, is_mined=True),
     OTHER: Genre("section", has_base_text=False, is_mined=False),
 }
-_LISTS_A_WORD = cue(r"[ء-ي]+(?: [ء-ي]+)?: [ء-ي]")  # a word, a colon and its sense
+_LISTS_A_WORD = cue(r"[ء-ي]++(?: [ء-ي]++)?: [ء-ي]")  # a word, a colon and its sense
 _SPEAKS = cue(r"[وف]?(?:قال|قلت|سأل|أجاب)")
 _PHILOLOGY = cue(
     r" (?:ف?يقول:|أي:?|وال\w+:|و?يروى|و?يقال:?|و?المعنى|أنشد\w*|وأنشد\w*|يريد|أراد|يعني|قوله|وقوله|واحدها|جمع) "
@@ -49,16 +52,19 @@ def _other_subjects(book: Book, runs: list[Run], explains_verse: bool) -> tuple[
     sorts = {
         title.sort for title in titles.find_titles(book, {one.line for run in runs for one in run.verses}).values()
     }
-    text = book.plain
-    listed = [found[0] for line in book.lines if (found := _LISTS_A_WORD.match(text, *line.span))]
+    listed = {found[0] for found in book.openings(_LISTS_A_WORD).values()}
     # A play's lines open so too, but with the same few names. So do many notes on verses.
-    is_a_word_list = len({word for word in listed if not _SPEAKS.match(word)}) > max(4, 0.3 * len(book.lines))
+    is_a_word_list = sum(not _SPEAKS.match(word) for word in listed) > max(4, 0.3 * len(book.lines))
     has = {
         "aya": titles.follows_the_quran(book),
         "proverb": titles.PROVERB in sorts,
         "headword": (is_a_word_list and not explains_verse) or not sorts.isdisjoint([titles.ROOT, titles.PAIR]),
     }
     return tuple(name for name in has if has[name])
+
+
+def _occurs(pattern: re.Pattern[str], text: str, times: int) -> bool:
+    return len([*islice(pattern.finditer(text), times)]) == times
 
 
 def profile(book: Book, runs: list[Run]) -> Profile:
@@ -70,7 +76,7 @@ def profile(book: Book, runs: list[Run]) -> Profile:
     numbered = sum(run.is_numbered and run.lead is not Lead.ANNOUNCED for run in runs)  # or they number citations
     numbers_verses = numbered + bare_notes > 0.4 * len(runs)
     pages = len(text) / 1500
-    explains_verse = bool(explained) and len(explained) >= pages / 12 and len(_PHILOLOGY.findall(text)) >= pages / 4
+    explains_verse = bool(explained) and len(explained) >= pages / 12 and _occurs(_PHILOLOGY, text, ceil(pages / 4))
     others = _other_subjects(book, runs, explains_verse)
     if book.config.genre:
         genre: str = book.config.genre

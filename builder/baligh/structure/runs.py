@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from baligh.arabic.letters import cue
+from baligh.arabic.letters import WORD, cue
 from baligh.arabic.prosody.scores import Scores
-from baligh.arabic.words import stems_of
-from baligh.sources.book import Book
+from baligh.sources.book import Book, Span
+from baligh.structure.echoes import echoes
 from baligh.structure.lines import VerseLine, announces
 
 # A line of its own that names a poet: وقال تأبط شرا (and Taʾabbaṭa Sharran said).
@@ -48,7 +48,8 @@ class Run:
 
 def meter_clash(first: Scores, second: Scores) -> float:
     """What it costs, in log-likelihood, to read both in one meter."""
-    return float(first.max() + second.max() - (first + second).max())
+    both = first + second  # on so few numbers, `argmax` is several times as fast as `max`
+    return float(first[first.argmax()] + second[second.argmax()] - both[both.argmax()])
 
 
 def _lead(book: Book, index: int, verse_lines: set[int]) -> Lead:
@@ -67,24 +68,28 @@ def _lead(book: Book, index: int, verse_lines: set[int]) -> Lead:
     return Lead.PROSE
 
 
-def _weigh(book: Book, run: Run, verse_lines: set[int]) -> None:
-    text, lines = book.plain, book.lines
-    after = run.verses[-1].line + 1
-    if after == len(lines) or after in verse_lines or lines[after].heading or lines[after].numbered:
-        return
-    start = end = lines[after].start
+def _prose_after(book: Book, run: Run, verse_lines: set[int]) -> Span | None:
+    lines, after = book.lines, run.verses[-1].line + 1
+    end = None
     for index in range(after, min(after + 3, len(lines))):
         if index in verse_lines or lines[index].heading or lines[index].numbered:
             break
-        end = min(lines[index].end, start + 450)
-    words = book.stems(lines[run.verses[0].line].start, lines[after - 1].end)
-    run.has_prose_after = True
-    run.echoes = len(words & book.stems(start, end))
-    opens_on_a_word = not words.isdisjoint(stems_of(book.letters[start : min(end, start + 40)].split()[:2]))
-    is_cued = opens_on_a_word or bool(_EXPLAINS.match(text, start, end))
-    run.is_explained = not ATTRIBUTION.match(text, start, lines[after].end) and (
-        is_cued or run.echoes >= 3 + len(run.verses) // 2
+        end = lines[index].end
+    return None if end is None else Span(lines[after].start, min(end, lines[after].start + 450))
+
+
+def _weigh(book: Book, runs: list[Run], verse_lines: set[int]) -> None:
+    text, lines = book.plain, book.lines
+    followed = [(run, *prose) for run in runs if (prose := _prose_after(book, run, verse_lines))]
+    counts = echoes(
+        [text[lines[run.verses[0].line].start : start] for run, start, _ in followed],
+        [text[start:end] for _, start, end in followed],
+        [" ".join(WORD.findall(text, start, min(end, start + 40))[:2]) for _, start, end in followed],
     )
+    for (run, start, end), in_prose, in_opening in zip(followed, *counts, strict=True):
+        run.has_prose_after, run.echoes = True, in_prose
+        is_taken_up = in_opening or in_prose >= 3 + len(run.verses) // 2 or _EXPLAINS.match(text, start, end)
+        run.is_explained = bool(is_taken_up) and not ATTRIBUTION.match(text, start, lines[run.verses[-1].line + 1].end)
 
 
 def find_runs(book: Book, verses: list[VerseLine]) -> list[Run]:
@@ -101,6 +106,5 @@ def find_runs(book: Book, verses: list[VerseLine]) -> list[Run]:
                 continue
         lead = _lead(book, verse.line, verse_lines)
         runs.append(Run([verse], lead, verse.meters, set(verse.rhymes), is_numbered=numbered))
-    for run in runs:
-        _weigh(book, run, verse_lines)
+    _weigh(book, runs, verse_lines)
     return runs

@@ -94,25 +94,31 @@ def _is_taken_up(book: Book, at: int, root: str) -> bool:
     return has_root(book.letters[start : start + _OPENING], root)
 
 
-def _headed(book: Book, at: int, line: Line) -> Title | None:
-    text = book.plain
-    if (pair := _PAIR.match(text, *line.span)) and (line.heading or "الفرق" in text[line.start : line.start + 6]):
-        return Title(PAIR, at, Span(*pair.span(1)), pair.end())
-    if (
-        line.end - line.start < 12
-        and (root := _ROOT.fullmatch(text, *line.span))
-        and (line.heading or root[0][0] in "([" or _is_taken_up(book, at, root[1]))
-    ):
-        return Title(ROOT, at, Span(*root.span(1)), line.end)
-    aya = (_GOD_SAID if line.heading else _ONLY_AN_AYA).match(text, *line.span)
-    return Title(AYA, at, Span(*aya.span(1)), line.end) if aya else None
+def _pairs(book: Book) -> Iterator[Title]:
+    for at, pair in book.openings(_PAIR).items():
+        if book.lines[at].heading or "الفرق" in pair[0][:6]:
+            yield Title(PAIR, at, Span(*pair.span(1)), pair.end())
+
+
+def _roots(book: Book) -> Iterator[Title]:
+    for at, line in enumerate(book.lines):
+        root = _ROOT.fullmatch(book.plain, line.start, line.end) if line.end - line.start < 12 else None
+        if root and (line.heading or root[0][0] in "([" or _is_taken_up(book, at, root[1])):
+            yield Title(ROOT, at, Span(*root.span(1)), line.end)
+
+
+def _ayat(book: Book) -> Iterator[Title]:
+    for at, said in book.openings(_GOD_SAID).items():
+        line = book.lines[at]
+        if aya := said if line.heading else _ONLY_AN_AYA.match(book.plain, line.start, line.end):
+            yield Title(AYA, at, Span(*aya.span(1)), line.end)
 
 
 def follows_the_quran(book: Book) -> bool:
     """By its form alone. Whether it really goes through the muṣḥaf is seen when the two are aligned."""
     text = book.plain
-    suras = sum(line.end - line.start < 60 and bool(_OPENS_SURA.match(text, line.start)) for line in book.lines)
-    quoting = sum(bool(_QUOTES_GOD.match(text, line.start)) for line in book.lines)
+    suras = sum(end - start < 60 and bool(_OPENS_SURA.match(text, start)) for start, end, _, _ in book.lines)
+    quoting = len(book.openings(_QUOTES_GOD))
     return suras > len(text) / 40_000 or quoting > len(book.lines) / 12
 
 
@@ -124,10 +130,10 @@ def _habitual(found: list[Title], least: float) -> Iterator[Title]:
 
 def find_titles(book: Book, verses: Collection[int]) -> dict[int, Title]:
     """By line. Only a sort that the book has the habit of counts, so a stray short heading is no root."""
-    prose = [(at, line) for at, line in enumerate(book.lines) if at not in verses]
     pages = len(book.plain) / 1500
-    titles = list(_habitual([title for pair in prose if (title := _headed(book, *pair))], pages / 6))
+    headed = [title for title in (*_pairs(book), *_roots(book), *_ayat(book)) if title.line not in verses]
+    titles = list(_habitual(headed, pages / 6))
     titles = [title for title in titles if title.sort != AYA] if titles and not follows_the_quran(book) else titles
     if len(_IS_SAID_OF.findall(book.plain)) >= max(_FEWEST, pages / 2):
-        titles += _proverbs(book, prose)
+        titles += _proverbs(book, [(at, line) for at, line in enumerate(book.lines) if at not in verses])
     return {title.line: title for title in sorted(titles, key=lambda title: title.line)}
