@@ -9,7 +9,7 @@ from baligh.arabic.letters import MARKS, WORD
 from baligh.arabic.prosody.meters import METERS
 from baligh.sources.document import EDITOR, FOOTNOTE, MARKUP, Document
 from baligh.sources.paragraph import GAP, VERSE_FOLLOWS, Paragraph
-from baligh.sources.signs import holders_of, holders_of_clue
+from baligh.sources.signs import holders_of
 
 _LETTER = f"[ء-ي{MARKS}]"
 
@@ -108,21 +108,28 @@ _APPARATUS = (
         opens=r"[ أاب]?/|[¬$\\_]",
     ),
 )
-_COMPILED = [
-    (
-        each,
-        re.compile(each.clue or f"[{each.signs}]"),
-        re.compile(f"(?={each.opens})(?:{each.pattern})" if each.opens else each.pattern),
-    )
-    for each in _APPARATUS
-]
+
+
+class _Search(NamedTuple):
+    of: Apparatus
+    signs: re.Pattern[str]
+    clue: re.Pattern[str]
+    pattern: re.Pattern[str]
+
+
+def _compiled(of: Apparatus) -> _Search:
+    signs, pattern = f"[{of.signs}]", f"(?={of.opens})(?:{of.pattern})" if of.opens else of.pattern
+    return _Search(of, re.compile(signs), re.compile(of.clue or signs), re.compile(pattern))
+
+
+_SEARCHES = [*map(_compiled, _APPARATUS)]
 _CLUE_LEAD = ". "  # so that a clue need not tell a paragraph's start from a sentence's
 _PAIRS = (("(", ")"), ("[", "]"), ("{", "}"), ("«", "»"))
 _MAY_BE_MIRRORED = re.compile(r"[)\]}»](?<![^ ].) ?[ء-ي]")
 _SIGNS = "".join(each.signs for each in _APPARATUS)
 _ANY_SIGN = re.compile(f"[{_SIGNS}]")
-# A bracket, or any sign but the two that most paragraphs have.
-_RARE_SIGN = re.compile(f"(?![:.])[{{«{_SIGNS}]")
+_COMMON_SIGNS = ":."  # most paragraphs have one
+_RARE_SIGN = re.compile(f"(?![{_COMMON_SIGNS}])[{_SIGNS}{{«]")
 
 
 def _removals(
@@ -153,20 +160,21 @@ def _unmirrored(text: str) -> str:
     return text
 
 
-@lru_cache(4096)
-def _suspected(signs: frozenset[str]) -> list[tuple[Apparatus, re.Pattern[str], re.Pattern[str]]]:
-    return [each for each in _COMPILED if re.search(f"[{each[0].signs}]", "".join(signs))]
+@lru_cache(512)
+def _suspected(signs: frozenset[str]) -> list[_Search]:
+    present = "".join(signs)
+    return [search for search in _SEARCHES if search.signs.search(present)]
 
 
 def with_apparatus(texts: Sequence[str]) -> set[int]:
     """The indexes of the texts that may have some. All that have a digit or an opening bracket are among them."""
-    clues = (clue for _, clue, _ in _suspected(frozenset(":.")))
-    return holders_of(_RARE_SIGN, texts).union(*(holders_of_clue(clue, texts, _CLUE_LEAD) for clue in clues))
+    clues = (search.clue for search in _suspected(frozenset(_COMMON_SIGNS)))
+    return holders_of(texts, _RARE_SIGN, *clues, lead=_CLUE_LEAD)
 
 
 def without_apparatus(document: Document, paragraph: Paragraph) -> Paragraph:
     paragraph.text = _unmirrored(paragraph.text)
-    for apparatus, clue, pattern in _suspected(frozenset(_ANY_SIGN.findall(paragraph.text))):
+    for apparatus, _, clue, pattern in _suspected(frozenset(_ANY_SIGN.findall(paragraph.text))):
         if clue.search(_CLUE_LEAD + paragraph.text):
             paragraph = paragraph.edited(_removals(document, paragraph, apparatus, pattern))
     return paragraph.part(0)

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -37,6 +38,14 @@ class Place(NamedTuple):
     source_line: int
     volume: int | None
     page: int | None
+
+
+_Row = TypeVar("_Row", bound=tuple[object, ...])
+
+
+def made_of(kind: type[_Row], rows: Iterable[tuple[object, ...]]) -> list[_Row]:
+    """Three times as fast as calling the class for each row."""
+    return list(map(tuple.__new__, repeat(kind), rows))
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ def from_openiti(text: str) -> Document:
     first_line = header.count("\n") + 1
     heading, is_annotation = 0, False
     lines = _without_notes(document, body, first_line).split("\n")
-    tagged = {first_line + index for index in holders_of(_MAY_HAVE_TAG, lines)}
+    tagged = {first_line + index for index in holders_of(lines, _MAY_HAVE_TAG)}
     for number, line in enumerate(lines, first_line):
         if not (line := line.lstrip()):
             continue

@@ -2,8 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from baligh.arabic.verse import halves
 from baligh.sources.document import Fragment, Joint
 
 GAP = "\0"  # where an editor's words were taken out
@@ -18,6 +19,13 @@ class Paragraph:
     heading: int = 0
     numbered: bool = False
     is_verse: bool = False  # the edition marks it as verse
+    _halved: tuple[str, tuple[str, str] | None] = field(default=("", None), compare=False, repr=False)
+
+    def bayt(self) -> tuple[str, str] | None:
+        """Its hemistichs. Several steps ask, so they are kept for as long as its text stays the same."""
+        if self._halved[0] is not self.text:
+            self._halved = self.text, halves(self.text)
+        return self._halved[1]
 
     def fragment_at(self, offset: int) -> Fragment:
         return self.fragments[bisect_right(self.starts, offset) - 1]

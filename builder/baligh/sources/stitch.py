@@ -1,21 +1,18 @@
 """Fragments joined into one text, without the edition's apparatus."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
-import numpy as np
-
-from baligh.arabic.letters import MARK, MARKS, WORD, bare, cue, plain
-from baligh.arabic.verse import MAX_LINE, SEPARATOR, halves
+from baligh.arabic.letters import WORD, bare, cue, plain
+from baligh.arabic.verse import MAX_LINE, halves
 from baligh.sources.apparatus import with_apparatus, without_apparatus
-from baligh.sources.book import Book, Line, Place
+from baligh.sources.book import Book
 from baligh.sources.config import BookConfig
-from baligh.sources.document import EDITOR_HEADING, FOOTNOTE, MARKUP, Document, Fragment, Joint
+from baligh.sources.document import EDITOR_HEADING, FOOTNOTE, MARKUP, Document, Joint
 from baligh.sources.inline_notes import without_inline_notes
 from baligh.sources.paragraph import GAP, VERSE_FOLLOWS, Paragraph, joined, printed
-from baligh.sources.signs import offsets_of
+from baligh.sources.typesetting import typeset
 from baligh.sources.verse_lines import unwrapped, with_verses_apart
 
 # 12 - before a verse or a note, perhaps after a folio's number. Only a verse may have a bare number before it.
@@ -32,7 +29,6 @@ _OPENS_PARAGRAPH = cue(r"[^ء-ي]|[وف]|(?:[يت]قول|أي|يعني|يريد|
 # "Chapter", "sūra", "the difference between".
 _TITLE = cue(r"[(\[«]?(?:(?:ال)?باب|فصل|سورة|معلقة|الفرق بين):? (?:[^.:،]|، ?(?!$)){2,70}[.:)\]»]?")
 _ANNOUNCES = cue(r"\b[وفك]?(?:قال|قالت|قول|قوله|أنشد\w*|يقول)\b[^.،]{0,40}$")
-_LOOSE = MARKS + " "  # a diacritic that opens a piece has no letter
 
 
 def _cut_at_numbers(paragraphs: list[Paragraph]) -> Iterator[Paragraph]:
@@ -130,10 +126,12 @@ def _continues(before: Paragraph, after: Paragraph, is_punctuated: bool) -> bool
         return False
     if after.text[0] in GAP + "،؛" and not halves(before.text):
         return True
-    is_seam, ending = after.fragments[0].joint is Joint.SEAM, before.text.rstrip(GAP + " ")[-1:]
-    is_cut = ending == "،" or "ء" <= ending <= "ْ"
-    may_go_on = ending not in ".؟!" + VERSE_FOLLOWS if is_seam else is_punctuated and is_cut and len(before.text) > 75
-    if not may_go_on or _stands_alone(before) or halves(after.text):
+    is_seam = after.fragments[0].joint is Joint.SEAM
+    if not (is_seam or (is_punctuated and len(before.text) > 75)):
+        return False
+    ending = before.text.rstrip(GAP + " ")[-1:]
+    may_go_on = ending not in ".؟!" + VERSE_FOLLOWS if is_seam else ending == "،" or "ء" <= ending <= "ْ"
+    if not may_go_on or _stands_alone(before) or after.bayt():
         return False
     if _stands_alone(after) and not after.text.endswith("."):
         return is_seam and ending != ":" and not _ANNOUNCES.search(plain(before.text[-90:]))
@@ -157,48 +155,5 @@ def _rejoined(paragraphs: list[Paragraph]) -> list[Paragraph]:
     return [*map(joined, groups)]
 
 
-def _parts(paragraph: Paragraph) -> Iterable[tuple[str, Fragment]]:
-    if not paragraph.heading and (bayt := halves(paragraph.text.replace(VERSE_FOLLOWS, ""))):
-        return [(SEPARATOR.join(bayt), paragraph.fragments[0])]
-    text, starts = paragraph.text.replace(VERSE_FOLLOWS, " "), paragraph.starts
-    if len(starts) == 1:
-        return [(text, paragraph.fragments[0])]
-    return zip([text[start:end] for start, end in pairwise([*starts, None])], paragraph.fragments, strict=True)
-
-
-def _single_spaced(text: str) -> str:
-    """Few texts need splitting: a plain space is the only one that is printable."""
-    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
-
-
 def stitch(config: BookConfig, document: Document) -> Book:
-    texts, place_starts, places, gaps, starts, kept = [], [], [], [], [], []
-    offset = 0
-    for paragraph in with_verses_apart(_rejoined(_with_titles(_cleaned(document)))):
-        start, pieces = offset, []
-        for text, fragment in _parts(paragraph):
-            place_starts.append(offset)
-            places.append(Place(fragment.source_line, fragment.volume, fragment.page))
-            for piece in text.split(GAP):
-                if piece := _single_spaced(piece).lstrip(_LOOSE):
-                    pieces.append(piece)
-                    offset += len(piece) + 1
-                gaps.append(offset)
-            gaps.pop()  # none follows the last piece
-        if pieces:
-            texts.append(" ".join(pieces))
-            starts.append(start)
-            kept.append(paragraph)
-    text = "\n".join(texts)
-    marks = offsets_of(MARK, text)  # a book's offsets do not count them
-    starts, place_starts, gaps = (
-        (np.array(each, np.intp) - marks.searchsorted(each)).tolist()
-        for each in ([*starts, offset], place_starts, gaps)
-    )
-    lines = [
-        Line(start, after - 1, paragraph.heading, paragraph.numbered)
-        for (start, after), paragraph in zip(pairwise(starts), kept, strict=True)
-    ]
-    set_as_verse = frozenset(index for index, paragraph in enumerate(kept) if paragraph.is_verse)
-    asides = sorted(document.asides, key=lambda aside: aside.source_line)
-    return Book(config, text, lines, place_starts, places, gaps, set_as_verse, asides, document.size)
+    return typeset(config, document, with_verses_apart(_rejoined(_with_titles(_cleaned(document)))))

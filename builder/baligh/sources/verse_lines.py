@@ -8,7 +8,7 @@ from typing import NamedTuple
 from baligh.arabic.letters import MARKED_WORD, WORD, bare, letter_count
 from baligh.arabic.prosody.network import spell
 from baligh.arabic.prosody.scores import bayt_scores
-from baligh.arabic.verse import HEMISTICH_GAP, MAX_LINE, halves, has_gap
+from baligh.arabic.verse import HEMISTICH_GAP, MAX_LINE, has_gap
 from baligh.sources.paragraph import GAP, VERSE_FOLLOWS, Paragraph
 
 _EDGE = f" .…{GAP}{VERSE_FOLLOWS}"
@@ -43,7 +43,7 @@ def unwrapped(paragraph: Paragraph) -> Paragraph:
 
 
 def _is_plainly_a_bayt(paragraph: Paragraph) -> bool:
-    bayt = halves(text := paragraph.text)
+    text, bayt = paragraph.text, paragraph.bayt()
     if bayt and paragraph.is_verse:
         return True
     if not bayt or "(" in text or ")" in text or ": " in text:
