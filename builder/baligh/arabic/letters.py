@@ -39,6 +39,11 @@ def codes_of(text: str) -> NDArray[np.uint32]:
     return np.array([text]).view(np.uint32)[: len(text)]
 
 
+def text_of(codes: NDArray[np.uint32]) -> str:
+    """The codes must not end in a zero."""
+    return str(codes.view(f"U{len(codes)}").item()) if len(codes) else ""
+
+
 def are_letters(codes: NDArray[np.uint32]) -> NDArray[np.bool]:
     return ((codes >= 0x621) & (codes <= 0x63A)) | ((codes >= 0x641) & (codes <= 0x64A))
 
@@ -78,10 +83,7 @@ def fold(text: str) -> str:
 def letters_only(text: str) -> str:
     """Everything but letters turned to spaces. Offsets do not move, and `split` finds words far faster than a regex."""
     codes = codes_of(text)
-    codes -= 32  # arithmetic has no branch to guess, as a choice between two values has
-    codes *= are_letters(codes_of(text))
-    codes += 32
-    return str(codes.view(f"U{len(text)}").item()) if text else ""
+    return text_of((codes - 32) * are_letters(codes) + 32)  # arithmetic is quicker than choosing between two values
 
 
 def plain(text: str) -> str:

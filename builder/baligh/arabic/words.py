@@ -13,7 +13,8 @@ FUNCTION_WORDS = wordset("""
 إليك أنه أنها أنهم أني إنما كأنه كأنها لأن لأنه لأنها كما بما مما فيما إلا بعد قبل قال قالت يقول قوله يقال كذا كذلك
 أيضا بن ابن لقد أما ذو ذا ذي كيف أين متى هنا ههنا هاهنا ها
 """)
-_PREFIX = re.compile("^[وف]?(?:[بك]?ال|لل)|^[وف]?[بلك]?")
+_JOINED_FUNCTION_WORDS = frozenset(particle + word for word in FUNCTION_WORDS for particle in ("", "و", "ف"))
+_PREFIX = re.compile("[وف]?(?:[بك]?ال|لل|[بلك])|[وف]")
 _PRONOUNS = ("هما", "كما", "ها", "هم", "هن", "كم", "نا", "ني", "ه", "ك", "ي")
 _ENDING = re.compile("(?:هما|ها|هم|هن|كم|نا|ني|ون|ين|ان|ات|وا|[هكيةات])$")
 # A list, since `translate` is slow over a letter that its table lacks.
@@ -21,7 +22,7 @@ _WEAK = [None if chr(code) in "اويءئؤة" else code for code in range(0x700
 
 
 def is_function_word(word: str) -> bool:
-    return word in FUNCTION_WORDS or (word[:1] in "وف" and word[1:] in FUNCTION_WORDS)
+    return word in _JOINED_FUNCTION_WORDS
 
 
 def without_article(word: str) -> str:
@@ -51,10 +52,9 @@ def readings(token: str) -> frozenset[str]:
     return frozenset(word for word in found if len(word) > 1) | {token}
 
 
-@lru_cache(1 << 17)
-def stem(word: str) -> str:
+def _stem(word: str) -> str:
     """A rough consonant frame that most forms of a word share. Good for counting echoes, too loose to identify one."""
-    core = _PREFIX.sub("", word, 1)
+    core = word[prefix.end() :] if (prefix := _PREFIX.match(word)) else word
     core = core if len(core) > 2 else without_article(word)
     if (ending := _ENDING.search(core, len(core) - 3)) and ending.start() > 2:
         core = core[: ending.start()]
@@ -64,22 +64,30 @@ def stem(word: str) -> str:
     return frame if len(frame) > 1 else core
 
 
+stem = lru_cache(1 << 17)(_stem)
+
+
+def content_stem(word: str) -> str:
+    """Empty for a word that is no content word. Over a list of distinct words, a cache costs more than it saves."""
+    return "" if len(word) < 3 or is_function_word(word) else _stem(word)
+
+
 class _ContentStems(dict[str, str]):
     """A dictionary is the quickest cache, and a language's vocabulary bounds it."""
 
     def __missing__(self, word: str) -> str:
         if len(self) > 1 << 20:
             self.clear()
-        found = self[word] = "" if len(word) < 3 or is_function_word(word) else stem(word)
+        found = self[word] = content_stem(word)
         return found
 
 
-content_stem = _ContentStems().__getitem__  # empty for a word that is no content word
+_cached_content_stem = _ContentStems().__getitem__
 
 
 def stems_of(words: Iterable[str]) -> set[str]:
     """The stems of the content words."""
-    found = set(map(content_stem, words))
+    found = set(map(_cached_content_stem, words))
     found.discard("")
     return found
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from baligh.arabic.letters import bare
 from baligh.repair.guard import differences
-from baligh.sources.book import Book, Line
+from baligh.sources.book import Book, Line, made_of
 
 _differences = lru_cache(4096)(differences)
 
@@ -91,8 +91,7 @@ def apply(book: Book, edits: Iterable[Edit]) -> Repaired:
     starts, ends, place_starts, gaps = (
         _all_moved(each, moved, edges) for each in (book.line_starts, book.line_ends, book.place_starts, book.gaps)
     )
-    lines = [
-        Line(start, end, old.heading, old.numbered) for start, end, old in zip(starts, ends, book.lines, strict=True)
-    ]
+    headings, numbered = [line.heading for line in book.lines], [line.numbered for line in book.lines]
+    lines = made_of(Line, zip(starts, ends, headings, numbered, strict=True))
     new = replace(book, text=text, lines=lines, place_starts=place_starts, gaps=gaps)
     return Repaired(new, log, refused, moved, _mover(new_bare, book.bare, new_edges, edges))

@@ -7,7 +7,7 @@ import numpy as np
 
 from baligh.arabic.letters import WORD, bare, fold
 from baligh.arabic.words import is_function_word, readings
-from baligh.sources.vocabulary import book_vocabulary
+from baligh.sources.vocabulary import vocabulary_of
 
 _IMPOSSIBLE = re.compile(r"اا|ىى|ة[ء-ي]|([^ل])\1\1")
 _PREFIXES = re.compile("[وف]?(?:[بك]?ال|لل|[بلك])?")  # never words by themselves
@@ -16,7 +16,7 @@ _ARTICLE_ON_LAM = re.compile("[وف]?[بك]?الل")
 
 class Lexicon:
     def __init__(self, bare_text: str) -> None:
-        self.vocabulary = words, numbers, _, _ = book_vocabulary(bare_text)
+        self.vocabulary = words, numbers, _, _ = vocabulary_of(bare_text)
         self.counts = Counter(dict(zip(words, np.bincount(numbers).tolist(), strict=True)))
 
     def is_word(self, word: str) -> bool:

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
+from baligh.arabic.letters import codes_of
 from baligh.repair.edits import Edit
 from baligh.sources.book import Book
-from baligh.sources.signs import matches_at, offsets_of
+from baligh.sources.signs import Offsets, matches_at, offsets_of
 
 _QUOTE_SIGN = re.compile('["“”«»]')
 _QUOTE = re.compile(f" ?{_QUOTE_SIGN.pattern} ?")
+_JOINS_ON = re.compile(r"(?:^|\W)[وفبلك]$|^$|[(\[]$")
 _BRACKET = re.compile(r"[()\[\]{}]")
 _PARTNER = {")": "(", "]": "[", "}": "{"}
-_SPACING = re.compile(r" [،؛:؟!,](?!\S)| \.(?![.\w])|[،؛:](?=[ء-ي])|,")
+# A stop with a space before it, or one with none after it, or a Latin comma.
+_SPACING = re.compile(r"(?P<spaced>(?<= )(?:[،؛:؟!,](?!\S)|\.(?![.\w])))|[،؛:](?=[ء-ي])|,")
+_STOP = re.compile("[،؛:؟!,.]")
 _STRAY_COST = 100  # a quotation is taken to be about this long before a stray mark is the likelier story
 _LONGEST_BRACKET = 3000
 
@@ -40,7 +42,7 @@ def _quotation_edits(text: str, start: int, end: int) -> Iterator[Edit]:
         if closing:
             after = "»" + space_after
         elif could_open:
-            is_prefix = re.search(r"(?:^|\W)[وفبلك]$|^$|[(\[]$", left)
+            is_prefix = _JOINS_ON.search(left)
             after = "«" if is_prefix else " «"
         else:
             after = space_after if left else ""
@@ -64,15 +66,21 @@ def _bracket_edits(text: str) -> Iterator[Edit]:
         yield Edit(*stray.span(), " " if neighbours.isalpha() else "")
 
 
+def _unusual_stops(text: str) -> Offsets:
+    """Nearly all stops follow a word and precede a space or are an ellipsis, and need no look."""
+    stops, codes = offsets_of(_STOP, text), codes_of(f"\n{text}\n")
+    before, stop, after = codes[stops], codes[stops + 1], codes[stops + 2]
+    return stops.compress(((before == ord(" ")) & (after != ord("."))) | (after >= ord("ء")) | (stop == ord(",")))
+
+
 def punctuation_edits(book: Book) -> Iterator[Edit]:
     text = book.bare
     taken: set[int] = set()
-    for index in np.unique(book.lines_at(offsets_of(_QUOTE_SIGN, text))).tolist():
+    for index in dict.fromkeys(book.lines_at(offsets_of(_QUOTE_SIGN, text)).tolist()):
         for edit in _quotation_edits(text, *book.lines[index].span):
             taken.update(range(edit.start, edit.end))
             yield edit
     yield from _bracket_edits(text)
-    for mark in _SPACING.finditer(text):
-        if mark.start() not in taken:
-            sign = mark[0].strip().replace(",", "،")
-            yield Edit(*mark.span(), sign + " " * text[mark.end() : mark.end() + 1].isalpha())
+    for mark in matches_at(_SPACING, text, _unusual_stops(text)):
+        if (start := mark.start() - bool(mark["spaced"])) not in taken:
+            yield Edit(start, mark.end(), mark[0].replace(",", "،") + " " * text[mark.end() : mark.end() + 1].isalpha())

@@ -16,7 +16,7 @@ _UNDOTTED = re.compile(r"[وف]?(?:[بلك]?(?:الذى|التى|(?:ال)?شىء
 # A particle, and what must follow for the pair to be no single word: لايسألون (they do not ask), but not لاعب.
 _PARTICLE = re.compile(r"[وف]?(?:لا(?=[يت]...)|(?:إذا|هذا|إلا|إلى|على|حتى)(?=...)|(?:ما|لا|قد|لو|أو|يا)(?=[أإ]...))")
 # A word on a line of its own, with what any sure spelling needs.
-_SUSPECT = re.compile(f"\\n((?:{_PARTICLE.pattern}|[^ىة\\n]*+(?:ى|ة..)|.*اا).*)")
+_SUSPECT = re.compile(rf"\n((?:{_PARTICLE.pattern}|[^ىة\n]*+(?:ى|ة..)|.*اا).*)")
 _LETTER = re.compile(f".[{MARKS}]*")
 _SPLIT_PREFIX = re.compile(r" ([وف]|[وب]?ال) ([ء-ي]{3,})")
 
@@ -50,7 +50,7 @@ def _likely_halves(lexicon: Lexicon) -> list[tuple[str, str]]:
         (word[:cut], word[cut:])
         for word, count in counts.items()
         if count < 3 and 6 < len(word) < 24
-        for cut in range(2, len(word) - 2)
+        for cut in range(2, len(word) - 3)
         if word[:cut] in common and counts.get(word[cut:], 0) > 1 and not lexicon.is_word(word)
     ]
 
@@ -71,9 +71,9 @@ def _fusions(lexicon: Lexicon) -> dict[str, str]:
     return {
         first + second: f"{first} {second}"
         for first, second in candidates
-        if (pairs[first, second] > 1 and len(second) > 3)
+        if pairs[first, second] > 1
         or (len(first) > 2 and second.startswith("ال") and len(second) > 4)
-        or (len(first) > 3 and second[0] in "أإ" and len(second) > 3 and lexicon.counts[first] > 20)
+        or (len(first) > 3 and second[0] in "أإ" and lexicon.counts[first] > 20)
     }
 
 

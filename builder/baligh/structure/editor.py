@@ -15,7 +15,7 @@ from baligh.arabic.letters import cue, wordset
 from baligh.sources.book import Book
 from baligh.sources.document import EDITOR_HEADING
 from baligh.sources.signs import Offsets, offsets_of
-from baligh.sources.vocabulary import book_vocabulary
+from baligh.sources.vocabulary import vocabulary_of
 from baligh.structure.stated import stated_bounds
 
 
@@ -69,7 +69,7 @@ def _is_title(book: Book, index: int) -> bool:
 
 def _evidence(book: Book, verses: set[int]) -> tuple[list[float], list[int]]:
     """For each line, the odds on the editor, and how often it explains."""
-    words = book_vocabulary(book.bare).folded()
+    words = vocabulary_of(book.bare).folded()
     starts, ends = np.array(book.line_starts), np.array(book.line_ends)
 
     def by_line(offsets: Offsets) -> Offsets:
@@ -78,7 +78,7 @@ def _evidence(book: Book, verses: set[int]) -> tuple[list[float], list[int]]:
     signs, found = np.zeros(len(starts)), words.are_among(_SIGNS)
     spelt = (words.words[number] for number in words.numbers[found])
     for index, word in set(zip(book.lines_at(words.starts[found]).tolist(), spelt, strict=True)):
-        signs[index] += _SIGNS[word]
+        signs[index] += _SIGNS[word]  # a word counts once in a line
     digits = offsets_of(_DIGIT, book.plain)
     numbers = np.minimum(by_line(digits[np.diff(digits, prepend=-2) > 1]), 1 + by_line(words.starts) // 6)
     numbers[[index for index, line in enumerate(book.lines) if line.heading]] = 0

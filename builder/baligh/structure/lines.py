@@ -1,6 +1,5 @@
 """Which lines are verse, and what the prose around each says of it."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -41,8 +40,7 @@ _SCANS, _HALF_SCANS = -20.0, -35.0  # both hemistichs fit a meter; one does
 _LONGEST_HEMISTICH = 34  # letters
 
 
-@dataclass(frozen=True, slots=True)
-class VerseLine:
+class VerseLine(NamedTuple):
     line: int
     is_whole: bool  # a bayt, not a lone hemistich
     rhymes: tuple[str, ...]

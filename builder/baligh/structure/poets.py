@@ -138,4 +138,7 @@ def _poets(book: Book, profile: Profile, verses: Mapping[int, Verse]) -> dict[in
 
 def with_poets(book: Book, profile: Profile, verses: Mapping[int, Verse]) -> dict[int, Verse]:
     poets = _poets(book, profile, verses)
-    return {line: v if v.poem is None else replace(v, poet=poets[v.poem]) for line, v in verses.items()}
+    named = {
+        line: replace(v, poet=poet) for line, v in verses.items() if v.poem is not None and (poet := poets[v.poem])
+    }
+    return {**verses, **named}

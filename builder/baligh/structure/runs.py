@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from baligh.arabic.letters import WORD, cue
+from baligh.arabic.letters import cue
 from baligh.arabic.prosody.scores import Scores
 from baligh.sources.book import Book, Span
 from baligh.structure.echoes import echoes
@@ -81,11 +81,7 @@ def _prose_after(book: Book, run: Run, verse_lines: set[int]) -> Span | None:
 def _weigh(book: Book, runs: list[Run], verse_lines: set[int]) -> None:
     text, lines = book.plain, book.lines
     followed = [(run, *prose) for run in runs if (prose := _prose_after(book, run, verse_lines))]
-    counts = echoes(
-        [text[lines[run.verses[0].line].start : start] for run, start, _ in followed],
-        [text[start:end] for _, start, end in followed],
-        [" ".join(WORD.findall(text, start, min(end, start + 40))[:2]) for _, start, end in followed],
-    )
+    counts = echoes(book, [(lines[run.verses[0].line].start, start, end) for run, start, end in followed])
     for (run, start, end), in_prose, in_opening in zip(followed, *counts, strict=True):
         run.has_prose_after, run.echoes = True, in_prose
         is_taken_up = in_opening or in_prose >= 3 + len(run.verses) // 2 or _EXPLAINS.match(text, start, end)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from baligh.arabic.letters import cue
+from baligh.arabic.letters import WORD, cue
 from baligh.arabic.words import has_root, without_article
 from baligh.sources.book import Book, Line, Span
 
@@ -91,7 +91,7 @@ def _proverbs(book: Book, prose: list[tuple[int, Line]]) -> list[Title]:
 def _is_taken_up(book: Book, at: int, root: str) -> bool:
     """Plain text marks no headings, but a root's article soon has a word of it."""
     start = book.lines[at].end
-    return has_root(book.letters[start : start + _OPENING], root)
+    return has_root(" ".join(WORD.findall(book.plain, start, start + _OPENING)), root)
 
 
 def _pairs(book: Book) -> Iterator[Title]:
