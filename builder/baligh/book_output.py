@@ -15,7 +15,6 @@ from baligh.assist.reading import loads
 from baligh.book_mining import MinedBook, mine_book, model_facts
 from baligh.checks import leaks
 from baligh.claims.claim import RULES
-from baligh.executors import without_cycle_collection
 from baligh.partition import partition
 from baligh.release import book_files, jsonl, manifest, schema
 from baligh.release.book_files import BookFiles
@@ -71,7 +70,6 @@ def _write_book_files(folder: Path, mined: MinedBook, splits: dict[Entry, str]) 
         jsonl.write(folder / name, content)
 
 
-@without_cycle_collection()
 def build_book(
     staged: Path, config: BookConfig, path: Path | None, sha256: str | None, stored: bytes | None, limit: int | None
 ) -> Staged:

@@ -5,6 +5,7 @@ from baligh import terminal
 
 terminal.end_quietly_on_interrupt()  # before the other imports, which take long enough to be interrupted
 
+import gc
 import io
 import os
 import sys
@@ -301,3 +302,5 @@ def main() -> None:
             app()
     except BalighError as error:
         sys.exit("baligh: " + "".join(char if char.isprintable() else " " for char in str(error)))
+    finally:
+        gc.freeze()  # or Python would look through all that was loaded, several times, on its way out

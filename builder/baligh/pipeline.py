@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from baligh.errors import BalighError
-from baligh.executors import executor_for
+from baligh.executors import executor_for, without_cycle_collection
 from baligh.planning import BOOK_FAULTS, Job, Plan, Wishes, plan
 from baligh.progress import bar
 from baligh.release import decisions, folder, likeness, manifest
@@ -206,6 +206,7 @@ def _rebuild(
     build.removed = build.removed if build.manifest else []
 
 
+@without_cycle_collection()  # while it imports, too
 def _build_book(staged: Path, job: Job, limit: int | None) -> Any:
     from baligh.book_output import build_book
 

@@ -125,7 +125,9 @@ def marks_on(records: Sequence[Record], shown: Exposed, base_verses: Iterable[tu
 
 
 def _hashes_in(books: Iterable[Marks], split: int) -> NDArray[np.uint64]:
-    return np.unique(np.concatenate([np.empty(0, np.uint64), *(m.hashes[m.splits == split] for m in books)]))
+    """Each once. `np.unique` would build a hash table, which is several times as slow as sorting."""
+    hashes = np.sort(np.concatenate([np.empty(0, np.uint64), *(m.hashes[m.splits == split] for m in books)]))
+    return np.concatenate([hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]]])
 
 
 def leaking(books: Mapping[str, Marks], held_out: Collection[str] = ()) -> dict[str, set[int]]:
@@ -137,10 +139,11 @@ def leaking(books: Mapping[str, Marks], held_out: Collection[str] = ()) -> dict[
     reserved = _hashes_in((books[slug] for slug in held_out), _TEST)
     others = {slug: marks for slug, marks in books.items() if slug not in held_out}
     by_split = [_hashes_in(others.values(), split) for split in range(len(SPLITS))]
-    hashes, counts = np.unique(np.concatenate(by_split), return_counts=True)
-    shared, found = hashes[counts > 1], {slug: set[int]() for slug in books}
+    hashes = np.sort(np.concatenate(by_split))
+    shared, found = hashes[1:][hashes[1:] == hashes[:-1]], {slug: set[int]() for slug in books}
     for slug, m in others.items():
-        gives_way = (m.splits != _TRAIN) & np.isin(m.hashes, shared)
+        gives_way = m.splits != _TRAIN
+        gives_way[gives_way] = np.isin(m.hashes[gives_way], shared)
         if held_out:
             gives_way |= (m.splits != _TEST) & np.isin(m.hashes, reserved)
         found[slug] = set(m.records[gives_way].tolist())

@@ -13,7 +13,7 @@ from baligh.checks.tally import Results
 from baligh.records import SPLITS
 from baligh.release import manifest
 from baligh.release.facts import Manifest
-from baligh.release.shards import exam_shards_on_disk, read_shard, shards_on_disk
+from baligh.release.shards import exam_shards_on_disk, shards_on_disk
 
 _COUNT_ROW = re.compile(r"^\| `(\w+)` \|.*\| ([\d,]+) \|$", re.MULTILINE)
 
@@ -77,12 +77,13 @@ def jsonl_matches(release: Path, listed: Manifest, slug: str) -> Results:
     with pa.OSFile(str(release / manifest.ALL)) as file:
         stretch = file.get_stream(sum(size for name, size in sizes.items() if name < slug), sizes[slug])
         lines = pa.json.read_json(stretch, pa.json.ReadOptions(use_threads=False, block_size=1 << 24), parsing)
-    if len(lines) != sum(pq.read_metadata(path).num_rows for path in paths):
+    shards = [pq.ParquetFile(path) for path in paths]
+    if len(lines) != sum(shard.metadata.num_rows for shard in shards):
         yield "the number of lines", False
         return
     place = {name: at for at, name in enumerate(lines["id"].to_pylist())}
     lines = lines.combine_chunks()
-    for shard in map(read_shard, paths):
+    for shard in (file.read(use_threads=False) for file in shards):
         names = shard["id"].to_pylist()
         theirs = lines.take([place.get(name, 0) for name in names])
         if theirs.equals(shard):

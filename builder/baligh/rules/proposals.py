@@ -1,5 +1,7 @@
 """What the rules propose in a run of entries."""
 
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -47,7 +49,8 @@ class Proposals(NamedTuple):
 def _matches(text: str, number: int) -> Ints:
     pattern = compiled(RULES[number].pattern)
     start, term, lemma = (pattern.groupindex.get(name, 0) for name in ("start", "term", "lemma"))
-    spans = np.array([found.regs for found in pattern.finditer(text)], np.int64).reshape(-1, pattern.groups + 1, 2)
+    edges = chain.from_iterable(chain.from_iterable(map(attrgetter("regs"), pattern.finditer(text))))
+    spans = np.fromiter(edges, np.int64).reshape(-1, pattern.groups + 1, 2)
     first = spans[:, start, 0]
     terms = (spans[:, term, 0], spans[:, lemma or term, 0], spans[:, term, 1]) if term else (first, first, first)
     return np.stack([np.full(len(spans), number), first, *terms, spans[:, 0, 1]])
