@@ -7,10 +7,12 @@ from collections import Counter, defaultdict
 
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import baligh_hamasa
 from baligh import book_mining
-from baligh.checks.leaks import exposed_by
+from baligh.checks import leaks
 from baligh.partition import partition
 from baligh.poems.table import open_table
 from baligh.records import whole_entry
@@ -94,7 +96,7 @@ def test_a_poem_that_was_cut_for_the_splits_is_still_one_poem_and_so_in_no_split
 def test_a_small_book_keeps_the_splits_that_its_entries_hash_to():
     mined = book_mining.mine_book(book_from(SAMPLE_TEXT))
     dealt, _ = partition(
-        mined.repaired.book, mined.layout, mined.records, exposed_by(mined.records, mined.repaired.book.text)
+        mined.repaired.book, mined.layout, mined.records, leaks.exposed_by(mined.records, mined.repaired.book.text)
     )
     assert dealt == {entry: split_of(entry) for entry in mined.layout.entries}
 
@@ -163,3 +165,17 @@ def test_he_also_said_is_the_poet_before_and_a_cited_verse_is_not_his(tmp_path):
 )
 def test_every_poem_of_a_diwan_is_its_owners(facts, poet):
     assert {record["meta"]["poet"] for record in worked_with(VERSE, NOTE, **facts)[0].records} == {poet}
+
+
+@given(st.permutations(range(5)))
+def test_marks_follow_their_records_into_any_order(order):
+    questions = [f"سؤال {word}" for word in ("قلم", "سيف", "رمح", "درع", "قوس")]
+
+    def marked(order):
+        asked = [questions[at] for at in order]
+        shown = leaks.exposed(asked, [[question * 9] for question in asked], asked, [""] * 5)
+        splits = ["test" if at % 2 else "train" for at in order]
+        return leaks.marks(shown, [*map(str, order)], splits, [("3", "قفا نبك ... من ذكرى")])
+
+    moved, made = marked(range(5)).reordered(order), marked(order)
+    assert sorted(zip(*moved, strict=True)) == sorted(zip(*made, strict=True)) and ~order.index(3) in moved.records

@@ -3,10 +3,11 @@
 import re
 
 import numpy as np
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from baligh.arabic.letters import WORD, letters_only
+from baligh.sources import apparatus
 from baligh.sources.signs import holders_of, offsets_of
 from baligh.sources.vocabulary import vocabulary_of
 
@@ -36,3 +37,19 @@ def test_signs_are_found_where_a_regex_finds_them(texts):
     assert offsets_of(DIGIT, "".join(texts)).tolist() == [found.start() for found in DIGIT.finditer("".join(texts))]
     holders = {index for index, text in enumerate(texts) if DIGIT.search(text) or text.startswith("ب")}
     assert holders_of(texts, DIGIT, re.compile("-ب"), lead="-") == holders
+
+
+PIECES = [*'0123 /()[]{}«».:-*²¬$_\\"<>&أبكم', "12", " أ", "قال", "من", "الطويل", "ديوانه", "ينظر: ", "...", "ms", "\0"]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
+@example("قال: من الطويل")
+@example("قال. ك: يروى")
+@example("12 أ/ قال")
+def test_no_shortcut_hides_a_piece_of_apparatus(text):
+    for search in apparatus._SEARCHES:
+        found = [match.span() for match in re.finditer(search.of.pattern, text)]
+        assert found == [match.span() for match in search.pattern.finditer(text)]
+        if found and search.signs.search(text):
+            assert search.clue.search(apparatus._CLUE_LEAD + text) and apparatus.with_apparatus(["", text]) == {1}
