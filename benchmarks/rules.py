@@ -19,10 +19,9 @@ from shelf import CACHE, Volume, volumes
 
 from baligh.book_mining import mine_book
 from baligh.release import jsonl
-from baligh.rules.mining import Policy, mine, scored_columns, scoring_of
+from baligh.rules.mining import LEAST_CONFIDENCE, Policy, mine, scored_columns, scoring_of
 from baligh.rules.scorer import Scorer
 from baligh.rules.table import RULES
-from baligh.sources.config import LEAST_CONFIDENCE
 
 
 def recall(volume: Volume, scorer: Scorer, scoring) -> tuple[int, int]:

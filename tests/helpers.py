@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 SAMPLE, READING = ROOT / "configs/sample/sample.txt", ROOT / "configs/sample/reading.jsonl"
 BALIGH = str(Path(sys.executable).with_name("baligh"))
+HEADER = "######OpenITI#\n#META#Header#End#\n"
 SAMPLE_TEXT = SAMPLE.read_text("utf-8")
 
 

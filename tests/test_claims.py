@@ -1,5 +1,6 @@
 """Each kind of error that a verbatim answer can still make."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -7,10 +8,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from baligh.arabic.letters import cuts_word
+from baligh.claims.aspects import ASPECTS
 from baligh.claims.bounds import unclosed
 from baligh.claims.question import question_objection
 from baligh.structure.entries import find_entries
-from helpers import SAMPLE_TEXT, book_from, mine_book, turns, worked_with
+from helpers import HEADER, SAMPLE_TEXT, book_from, mine_book, turns, worked_with
 
 VERSE = "سريت وجنح الليل داج وصاحبي ... حسام صقيل من سيوف بني ذهل"
 NEXT = "فلما بدا وجه الصباح أنختها ... إلى علم بين الحزونة والسهل"
@@ -350,13 +352,47 @@ def test_a_name_that_runs_on_to_another_poets_verse_is_refused():
     assert "another_poet" in {refusal.reason for refusal in mine_book(book).refusals}
 
 
-@pytest.mark.parametrize("between", ["الأصمعي: ", "والغمد وعاء السيف الذي يصان فيه، " * 4])
+@pytest.mark.parametrize(
+    "between", ["الصقيل: المجلو، الأصمعي: ", "الصقيل: المجلو، و", "الغمد وعاء يصان فيه السيف " * 4]
+)
 def test_a_scholar_is_not_given_words_that_may_be_anothers(between):
     def speakers(between):
-        found = worked_with(VERSE, f"{MEANING} قال الخليل: الصقيل: المجلو، {between}والحسام: السيف القاطع.")[1]
+        found = worked_with(VERSE, f"{MEANING} قال الخليل: {between}الحسام: السيف القاطع.")[1]
         return {r["meta"]["said_by"] for r in found if r["meta"]["definition"] == "السيف القاطع"}
 
     assert speakers("") == {"الخليل"} and speakers(between) == set()
+
+
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("الضيغم: الأسد الشديد.", "الضيغم: الحيوان المعروف."),
+        ("الرواحل: اللواتي يرحلن.", "الرواحل: اللواتي."),
+        ("ويقال: ليلة داجية، إذا كانت مظلمة.", "ويقال: ليلة داجية، إذا كانت كذلك."),
+        ("ويقال: ما في الدار ديار، أي ليس فيها أحد.", "ويقال: ما في الدار ديار، أي أحد."),
+        ("ويقال: ما عليه خيط، إذا كان عاريا.", "ويقال: ما عليه خيط، أي ثوب."),
+        ("ويقال: أدجى يدجي، إذا أظلم.", "ويقال: أدجى يدجي لغة، إذا أظلم."),
+    ],
+)
+def test_a_gloss_that_only_points_or_has_lost_its_denial_is_refused(sound, faulty):
+    kept, refused = (
+        glosses(worked_with(VERSE, f"{MEANING} {note}", min_confidence=0.05)[1]) for note in (sound, faulty)
+    )
+    assert kept[0][1] in sound and kept[0][0] not in [term.removesuffix(" لغة") for term, _ in refused]
+
+
+def test_a_verse_that_is_cited_for_one_sense_is_no_context_for_the_next():
+    def contexts(lead):
+        text = f"{HEADER}# {lead}، قال الشاعر:\n# {NEXT}\n# والعلم: الراية.\n"
+        return answers(mine_book(book_from(text, genre="miscellany", min_confidence=0.05)).records, "gloss_context")
+
+    assert "الراية" in contexts("والحزونة: غلظ الأرض") and "الراية" not in contexts("والعلم: الجبل")
+
+
+def test_no_question_needs_two_verses_in_the_nominative():
+    """Their name is given in the oblique case alone: هذين البيتين."""
+    asked = [question for aspect in ASPECTS.values() for question in aspect.questions("verse")]
+    assert asked and not [one for one in asked if re.search(r"(?:لمن|هل|ما|يروى|يقال|ينسب|جاء) \{(?:this|the)\}", one)]
 
 
 @pytest.mark.parametrize(

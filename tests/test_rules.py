@@ -11,11 +11,11 @@ from baligh.claims.excerpt import excerpts_of
 from baligh.explaining import explain
 from baligh.resources import settings
 from baligh.rules import mining
+from baligh.rules.mining import LEAST_CONFIDENCE
 from baligh.rules.patterns import compiled, symbols
 from baligh.rules.scorer import shipped
 from baligh.rules.table import RULES
 from baligh.rules.tokens import Sightings, Tokens
-from baligh.sources.config import LEAST_CONFIDENCE
 from baligh.structure.layout import lay_out
 from helpers import SAMPLE, SAMPLE_TEXT, book_from, mine_book, run
 

@@ -11,20 +11,21 @@ import baligh_hamasa
 from baligh.arabic.words import has_root
 from baligh.checks.ayat import _ayat, ayat_match
 from baligh.checks.rows import rows_of
+from baligh.claims.excerpt import excerpts_of
 from baligh.errors import BalighError
 from baligh.release.shards import read_shard
 from baligh.resources import settings
+from baligh.rules.mining import least_confidence
 from baligh.sources import files
 from baligh.sources.book import Span
 from baligh.sources.mushaf import SURAS, read_mushaf
-from baligh.structure.layout import lay_out
+from baligh.structure.layout import lay_out, with_roles
 from baligh.structure.titles import find_titles
 from baligh.subjects.ayat import Track, _in_order, _is_the_word, spelled
-from helpers import SHARED, book_from, mine_book, records, turns, write
+from helpers import HEADER, SHARED, book_from, mine_book, records, turns, write
 
 MUSHAF = SHARED / "books" / settings("mushaf")["source"]["file"]
 needs_mushaf = pytest.mark.skipif(not MUSHAF.exists(), reason="the muṣḥaf is not in ../shared/books")
-HEADER = "######OpenITI#\n#META#Header#End#\n"
 ON_AYAT = """\
 ### | سورة الفيل
 # «ألم يجعل كيدهم في تضليل» أي في ضياع وبطلان.
@@ -84,6 +85,24 @@ def about(found, words):
 )
 def test_the_profile_finds_a_books_subject(text, subject):
     assert lay_out(book_from(HEADER + text)).profile.subjects == (subject,)
+
+
+@pytest.mark.parametrize(
+    ("text", "stated", "least"),
+    [(PROVERBS, None, 0.83), (ROOTS, None, 0.92), (ROOTS, 0.83, 0.83), (WORD_LIST, None, 0.83)],
+)
+def test_a_lexicon_has_a_higher_bar_unless_its_config_sets_one(text, stated, least):
+    book = book_from(HEADER + text, min_confidence=stated)
+    assert least_confidence(book.config, excerpts_of(book, *with_roles(book, {}, None))) == least
+    assert min(record["meta"]["confidence"] for record in mine_book(book).records) >= least
+
+
+def test_he_strikes_is_not_taken_for_the_occasion_of_a_proverb():
+    def occasions(note):
+        found = qa(f"{PROVERBS}### $ 5 - جاء يجر رجليه\n# {note}\n")
+        return [turns(record)[1] for record in found if record["meta"]["subject_ref"] == "5"]
+
+    assert occasions("يضرب عند الإعياء.") == ["يضرب عند الإعياء."] and occasions("يضرب صدره ويخطر.") == []
 
 
 @needs_mushaf

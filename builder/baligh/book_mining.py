@@ -15,7 +15,7 @@ from baligh.records import Record
 from baligh.repair.edits import Repaired
 from baligh.repair.lexicon import Lexicon
 from baligh.repair.mend import mend
-from baligh.rules.mining import Policy, mine
+from baligh.rules.mining import Policy, least_confidence, mine
 from baligh.sources.book import Book, Span
 from baligh.sources.config import BookConfig
 from baligh.sources.read import read_book
@@ -55,13 +55,13 @@ def mine_book(
     original: Book, reading: Reading | None = None, limit: int | None = None, policy: Policy | None = None
 ) -> MinedBook:
     """The caller holds the reading against the source's hash; see `Reading.check_source`."""
-    policy = policy or Policy(original.config.min_confidence)
     replay, lexicon = Replay(reading, original) if reading else None, Lexicon(original.bare)
     layout, entries = with_roles(original, replay.roles() if replay else {}, limit)
     edits, refusals = replay.edits(lexicon) if replay else ({}, [])
     repaired = mend(original, lexicon, edits.values())
     refusals = [refusal._replace(span=Span(*map(repaired.moved, refusal.span))) for refusal in refusals]
     excerpts = excerpts_of(repaired.book, layout, entries)
+    policy = policy or Policy(least_confidence(original.config, excerpts))
     confirmed, refused = replay.confirmed(Gate(replay.source, repaired, excerpts), repaired) if replay else ({}, [])
     # A book of which no reply could be used has not been read, and the rules keep it.
     read = replay.covered(repaired) if replay and replay.reading.readers else Covered(repaired.book, ())

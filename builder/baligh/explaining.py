@@ -7,11 +7,11 @@ from typing import NamedTuple
 from baligh.book_mining import MinedBook, mine_book
 from baligh.claims.excerpt import Excerpt, excerpts_of
 from baligh.resources import settings
-from baligh.rules.mining import Policy, scoring_of
+from baligh.rules.mining import Policy, least_confidence, scoring_of
 from baligh.rules.scorer import shipped
 from baligh.rules.table import RULES
 from baligh.sources.book import Book, Span
-from baligh.structure.layout import chosen_entries
+from baligh.structure.layout import chosen_entries, with_roles
 
 _SHOWN = 90  # characters of an answer
 
@@ -65,7 +65,7 @@ def _unfinished(excerpt: Excerpt, extent: Span) -> Iterator[Outcome]:
 
 def explain(original: Book, source_line: int) -> Explanation:
     """By the rules alone."""
-    least = original.config.min_confidence
+    least = least_confidence(original.config, excerpts_of(original, *with_roles(original, {}, None)))
     mined = mine_book(original, policy=Policy(least, least_noted=0))
     book, layout = mined.repaired.book, mined.layout
     if (extent := _extent(book, source_line)) is None:

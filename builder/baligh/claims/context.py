@@ -15,6 +15,7 @@ _ONLY_HERE = cue(r"\b(?:ها? ?هنا|هنا|في هذا (?:الموضع|الب�
 _BEFORE_A_NAME = wordset("بن ابن بني بنو آل أبو أبي أبا أم ابنة بنت")  # son of, tribe of, father of
 # The name of; a tribe; a man; a place.
 _DESCRIBES_A_NAME = cue(r"\b(?:اسم|قبيلة|رجل|موضع|جبل|حي|بطن|امرأة|بلد|واد|فرس|ماء)\b")
+_LEAD = 200  # characters in which a gloss brings in its verse
 
 
 def states_meaning(verse: str, definition: str) -> bool:
@@ -33,6 +34,12 @@ def _is_a_name(excerpt: Excerpt, verse: Span, word: Span) -> bool:
     return not _BEFORE_A_NAME.isdisjoint(before) or after == ["بن"]
 
 
+def _was_cited_for_it(excerpt: Excerpt, term: Span, verse: Span) -> bool:
+    """Whether the word is glossed just before the verse, which then bears out that sense and not the next one."""
+    text, word = excerpt.text, excerpt.text[slice(*term)]
+    return verse.end <= term.start and text.find(f"{word}:", max(verse.start - _LEAD, 0), verse.start) >= 0
+
+
 def context_objection(excerpt: Excerpt, claim: Claim, senses: Mapping[Span, Span]) -> str | None:
     """Of a gloss that has a verse. `senses` has the definition that each word of a verse is taken to have."""
     assert claim.term and claim.definition
@@ -42,6 +49,8 @@ def context_objection(excerpt: Excerpt, claim: Claim, senses: Mapping[Span, Span
     if not claim.in_verse:  # another word of its root, which may mean something else altogether
         return "term_not_in_verse"
     if shared(senses.get(claim.in_verse, claim.definition), claim.definition) <= 0 and not claim.voice:
+        return "context_is_ambiguous"
+    if not excerpt.layout.profile.has_base_text and _was_cited_for_it(excerpt, claim.term, verse):
         return "context_is_ambiguous"
     if " " not in text[slice(*claim.term)] and _is_a_name(excerpt, verse, claim.in_verse):
         return None if _DESCRIBES_A_NAME.search(text, *claim.definition) else "context_is_a_name"

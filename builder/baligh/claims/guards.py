@@ -2,7 +2,7 @@
 
 import re
 
-from baligh.arabic.letters import WORD, cue, plain
+from baligh.arabic.letters import WORD, cue, plain, wordset
 from baligh.arabic.words import without_article
 from baligh.claims.aspects import ASPECTS
 from baligh.claims.bounds import (
@@ -24,10 +24,12 @@ from baligh.structure.verse import BASE
 _PLURAL_OF, _ALSO, _ANOTHER = "جمع", cue("أيضا"), cue("غيره|آخرون")
 # From X, and no more; like the last; a case; its plural is; for emphasis; how; perhaps; the subject of kāna;
 # two kinds, of one word. Or it has "here" or a second gloss in it, or ends on "she means", "when" or "also".
+# Or it only points: "that which" and no more, "the known one", "if it is so", "a noun from it", "God knows best".
 _NO_SENSE = cue(
     r"^(?:من(?: \w+){1,2}$|مثله|بال(?:رفع|نصب|خفض|جر)|[يت]جمع|للمبالغة|كيف|لعل\w*|اسم (?:كان|ليس|إن)"
     r"|متقاربان|ضربان|لغتان)\b"
     r"|\bها? ?هنا\b|[\w»]: \w|(?:^| )(?:[يت]ريد|حين|أيضا)$"
+    r"|^(?:ال(?:ذي|تي|ذين|لواتي|لاتي)|(?:اسم )?(?:ال|لل)\w+ المعروفة?|إذا \w+ كذلك|اسم منه)$|والله أعلم"
 )
 # It is recited; most readers; with a doubled letter; it has been mentioned; in the accusative's place; it is a diptote;
 # doubled or not; a rhyming filler; in a passive sense; the word's origin is.
@@ -36,8 +38,13 @@ _ON_SOMETHING_ELSE = cue(
     r"|[يت]ثقل و[يت]خفف|[يت]خفف و[يت]ثقل|إتباع"
     r"|(?:في معنى|بمعنى) (?:مفعول|فاعل)ة?|أصل الكلمة)\b"
 )
-# A term that has taken in the note's own words: also, that is, not, it is said, its sense, dotted, his words, plural.
-_LOOSE_END = cue(r"(?:^| )(?:أيضا|أي|لم|لا|يقال|قيل|معناه|معجمة|مثقل|مخفف)$|^(?:قوله|شذ عنه) | جمع ")
+# A term that has taken in the note's own words: also, that is, not, it is said, its sense, dotted, his words, plural,
+# "is a variant", "the true sense of", "of a man".
+_LOOSE_END = cue(
+    r"(?:^| )(?:أيضا|أي|لم|لا|يقال|قيل|معناه|معجمة|مثقل|مخفف)$| لغة$|^(?:قوله|شذ عنه|حقيقة|للرجل|للمرأة) | جمع "
+)
+_DENIES = cue(r"\b[وف]?(?:ما|لا|لم|ليس\w*|غير)\b")  # not; other than
+_FEW_WORDS, _WHEN = 3, wordset("إذا")
 # "Its adjective", "joined to it": a parsing that hangs on a word which it does not name.
 _OF_AN_UNNAMED_WORD = cue(
     r"\W*(?:هو )?(?:(?:صفة|نعت|حال|بدل|معطوف|خبر|متعلق)\w* (?:ل|من|علي|ب)ها?|صفته|خبره|جوابه|حالان)\b"
@@ -84,10 +91,19 @@ def _repeats_itself(excerpt: Excerpt, start: int, wrong: Span) -> bool:
     return all(word in WORD.findall(right) for word in words.split())
 
 
+def _drops_a_denial(excerpt: Excerpt, term: str, meaning: Span) -> bool:
+    """Whether a few words gloss just one word of a saying that denies: "he has not a scrap", that is, "any food"."""
+    words = excerpt.words(*meaning)
+    is_short = term.count(" ") + 1 >= _FEW_WORDS >= len(words) and _WHEN.isdisjoint(words)
+    return is_short and bool(_DENIES.match(term)) and not _DENIES.search(excerpt.text, *meaning)
+
+
 def _term_objection(excerpt: Excerpt, claim: Claim, term: Span) -> str | None:
     words = excerpt.text[slice(*term)]
-    if claim.meaning and not claim.in_verse and _LOOSE_END.search(words):
-        return "cut_short"
+    if claim.meaning and not claim.in_verse:
+        is_a_gloss = claim.aspect != "occasion"  # which is said of the whole proverb
+        if _LOOSE_END.search(words) or (is_a_gloss and _drops_a_denial(excerpt, words, claim.meaning)):
+            return "cut_short"
     if claim.kind == "grammar" and claim.verses and claim.aspect != "objection":
         if " " in words and ends_in_mid_air(words):  # the note's own next word was taken for the verse's
             return "cut_short"

@@ -141,11 +141,15 @@ def voice_at(excerpt: Excerpt, offset: int) -> Voice | None:
 
 
 def may_be_anothers(excerpt: Excerpt, claim: Claim) -> bool:
-    """Whether a scholar's words may have ended: he was named far back, or another since. A transmitter's run on."""
+    """Whether a scholar's words may have ended: he was named far back, or another since, or for an earlier gloss.
+
+    A transmitter's run on.
+    """
     text, voice, start = excerpt.text, claim.voice, claim.statement.start
     if not voice or (voice.name and _is_among(text[slice(*voice.name)], excerpt.book.config.transmitters)):
         return False
-    reach = _SPEAKER_REACH if voice.name else _NAMELESS_REACH
+    is_the_next_gloss = claim.meaning and "، و" in text[start - 3 : start + 1]
+    reach = _SPEAKER_REACH if voice.name and not is_the_next_gloss else _NAMELESS_REACH
     return start - voice.cue.end >= reach or bool(_NAME_AND_COLON.search(text, voice.cue.end + 1, start))
 
 

@@ -9,6 +9,8 @@ from baligh.structure.titles import MORE_THAN
 
 # "It is said as «…» is"; and "that is," with one word, which explains only the proverb's last.
 _NAMES_ANOTHER_PROVERB = cue(r"[^«]{0,12}(?:في موضع|يضرب له|في معنى|مثل قولهم|كقولهم):? «")
+# For; in; at; when; as a proverb. Before any other word, "it is coined" may well be "he strikes".
+_OPENS_AN_OCCASION = cue(r"[لب]|في|عند|على|إذا|مثلا|هذا|أيضا")
 _OF_ONE_WORD = cue(r"(?:أي|يعني):? \w+(?:\W*$|\W+(?:يضرب|قاله)\b)")
 _THAT_IS, _THE_PROVERB = cue(r"أي\b"), "المثل"
 # "And it is recited", before the note on other words: one that is on its own recitation, or opens with "His words".
@@ -43,6 +45,8 @@ def _of_a_proverb(excerpt: Excerpt, claim: Claim, proverb: Span) -> str | None:
         return "not_a_definition"
     if claim.aspect == "byword":
         return None if MORE_THAN.match(text, *proverb) else "not_a_definition"
+    if claim.aspect == "occasion" and claim.meaning and not _OPENS_AN_OCCASION.match(text, *claim.meaning):
+        return "not_a_definition"
     if claim.aspect in ("occasion", "meaning") and _NAMES_ANOTHER_PROVERB.match(text, start, end):
         return "leans_on_unseen_text"
     lead = text[max(proverb.end, start - 6) : start].rstrip(" ،")

@@ -15,6 +15,7 @@ from baligh.claims.excerpt import Excerpt
 from baligh.claims.guards import commentary_objection, objection
 from baligh.claims.repeats import repeats
 from baligh.claims.stance import voice_at
+from baligh.resources import settings
 from baligh.rules.evidence import Doubts
 from baligh.rules.network import Floats
 from baligh.rules.proposals import Proposals, are_second_cuts
@@ -24,9 +25,10 @@ from baligh.rules.table import RULES, Rule, follow_a_gloss, have_aspect, have_sh
 from baligh.rules.tokens import Tokens
 from baligh.rules.vocabulary import Ints
 from baligh.sources.book import Span
-from baligh.sources.config import LEAST_CONFIDENCE
+from baligh.sources.config import BookConfig
 from baligh.subjects.finding import Subject
 
+LEAST_CONFIDENCE = 0.83
 _RUN = 2_500_000  # characters that are tokenised together, which bounds the memory
 _SEQUEL_REACH = 22  # tokens from a definition to what follows it
 _SHORT_ANSWER = 3  # words, of which one misprinted spoils it
@@ -40,6 +42,13 @@ class Policy:
     least: float = LEAST_CONFIDENCE
     least_noted: float = 0.5  # a proposal under this is not worth a line among the refusals; 0 notes even repeats
     scorer: Scorer | None = None  # the shipped one
+
+
+def least_confidence(config: BookConfig, excerpts: Sequence[Excerpt]) -> float:
+    """The config's, or else the most that any subject that the book sets out asks."""
+    names = excerpts[0].subjects.set_out if excerpts else set()
+    asked = (settings("subjects")[name].get("least_confidence", 0) for name in names)
+    return config.min_confidence or float(max([LEAST_CONFIDENCE, *asked]))
 
 
 class Scored(NamedTuple):

@@ -12,7 +12,6 @@ from baligh.errors import BalighError
 from baligh.licences import check_licence
 from baligh.resources import CONFIGS
 
-LEAST_CONFIDENCE = 0.83
 DEFAULT_BOOKS = ("hamasa", "kamil")
 # A slug is also a config's name, so it cannot be one of these.
 _RESERVED = {"all", "default", "qa", "tahwil", "sharh", "sharh_kamil", "hiwar", "gloss", "poems", "verses", "exam"}
@@ -52,7 +51,7 @@ class BookConfig(_Strict):
     credit: str | None = None
     model_written: bool = False
     hold_out: bool = False  # the whole book goes to the test split
-    min_confidence: float = Field(default=LEAST_CONFIDENCE, gt=0, le=1)  # of a record that rules alone make
+    min_confidence: float | None = Field(default=None, gt=0, le=1)  # of a record that rules alone make
     source: Source
     # Where this machine keeps the muṣḥaf, or may put it. They are no facts of the book, so no digest has them.
     mushaf_folders: tuple[Path, ...] = Field(default=(), exclude=True)

@@ -38,6 +38,11 @@ class Subjects:
         has_some = set(self._layout.profile.subjects) - {"verse"}
         return titles.find_titles(self._book, self._layout.verses) if has_some else {}
 
+    @property
+    def set_out(self) -> set[str]:
+        """The subjects of its titles. A plain list of words has none."""
+        return {_OF_A_TITLE.get(title.sort, "aya") for title in self.titles.values()}
+
     @cached_property
     def track(self) -> Track | None:
         if "aya" not in self._layout.profile.subjects:
