@@ -371,6 +371,9 @@ def test_a_scholar_is_not_given_words_that_may_be_anothers(between):
         ("ويقال: ليلة داجية، إذا كانت مظلمة.", "ويقال: ليلة داجية، إذا كانت كذلك."),
         ("ويقال: ما في الدار ديار، أي ليس فيها أحد.", "ويقال: ما في الدار ديار، أي أحد."),
         ("ويقال: ما عليه خيط، إذا كان عاريا.", "ويقال: ما عليه خيط، أي ثوب."),
+        ("الغريد: المطرب في صوته.", "الغريد: في صوته."),
+        ("المباري: إما معارض وإما مسابق.", "المباري: إما معارض."),
+        ("الذقن: مجتمع اللحيين.", "الذقن: ذقن الإنسان."),
         ("ويقال: أدجى يدجي، إذا أظلم.", "ويقال: أدجى يدجي لغة، إذا أظلم."),
     ],
 )
@@ -387,6 +390,20 @@ def test_a_verse_that_is_cited_for_one_sense_is_no_context_for_the_next():
         return answers(mine_book(book_from(text, genre="miscellany", min_confidence=0.05)).records, "gloss_context")
 
     assert "الراية" in contexts("والحزونة: غلظ الأرض") and "الراية" not in contexts("والعلم: الجبل")
+
+
+@pytest.mark.parametrize(
+    ("first_note", "is_kept"), [("الحسام: السيف القاطع.", False), ("المعنى: يصف سراه بالليل.", True)]
+)
+def test_the_sense_of_a_whole_piece_is_not_given_to_its_last_verse(first_note, is_kept):
+    gist = "المعنى: يصف أنه أناخ ناقته عند علم لما بدا الصباح."
+    found = worked_with(VERSE, first_note, NEXT, gist, min_confidence=0.05)[1]
+    assert any(gist in turns(record)[1] and VERSE not in turns(record)[0] for record in found) == is_kept
+
+
+def test_a_gloss_does_not_take_in_the_next_one_across_a_line():
+    found = worked_with(VERSE, f"{MEANING} الصقيل: المجلو، وقيل: الحسام:", "القاطع.", min_confidence=0.05)[1]
+    assert not [answer for answer in answers(found, "qa") if answer.startswith("الصقيل") and "القاطع" in answer]
 
 
 def test_no_question_needs_two_verses_in_the_nominative():

@@ -89,7 +89,7 @@ def test_the_profile_finds_a_books_subject(text, subject):
 
 @pytest.mark.parametrize(
     ("text", "stated", "least"),
-    [(PROVERBS, None, 0.83), (ROOTS, None, 0.92), (ROOTS, 0.83, 0.83), (WORD_LIST, None, 0.83)],
+    [(PROVERBS, None, 0.83), (ROOTS, None, 0.93), (ROOTS, 0.83, 0.83), (WORD_LIST, None, 0.83)],
 )
 def test_a_lexicon_has_a_higher_bar_unless_its_config_sets_one(text, stated, least):
     book = book_from(HEADER + text, min_confidence=stated)

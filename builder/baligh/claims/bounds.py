@@ -1,11 +1,13 @@
 """Where an answer starts and ends, so that it is whole and stands alone."""
 
 import re
+from collections.abc import Collection
 
 from baligh.arabic.letters import WORD, cue, wordset
 from baligh.claims.excerpt import Excerpt
 from baligh.sources.book import Span
 from baligh.structure.lines import announces
+from baligh.structure.verse import BASE
 
 _CONNECTED = cue(
     r"[وف](?=ال|[«(]|(?:قول|يقول|يروى|روى|روي|معنى|إنما|انتص|انجر|ارتف|يرتفع|ينتصب|نصب|رفع|موضع|جواب|خبر|مفعول|فاعل"
@@ -33,6 +35,7 @@ _REFERS_BACK = cue(
 _ENDS_ON_THAT = cue(r"(?:\. ثم \w+ (?:ذلك|هذا)|مشبه بذلك|تلك حاله?ا?)\W*$")  # then he did this; likened to that
 # "Then he stressed this", "and he also said": a paragraph's last words, which bring in the next verse.
 _LEADS_ON = cue(r"\b(?:ثم (?:أكد|ذكر|وصف|بين|فسر|عاد|أخبر|زاد)|(?:ثم |[وف])قال)(?: \w+){0,5}\W*$")
+_GIST = cue(r"المعنى:(?<![^ \n]المعنى:)")
 _CLAUSE_BREAK = re.compile(r"[.،؛؟!]| (?=(?:ثم|وقال|فقال|كما قال|ولذلك قال) )")
 _NAME_AND_STOP = cue(r"(?:ولذلك|كما|،) قال (?:الشاعر|الآخر|\w+ بن \w+)\.$|كما قال:؟$")
 _BRACKETS = re.compile(r"[«»()\[\]{}]")
@@ -119,6 +122,15 @@ def refers_outside(excerpt: Excerpt, span: Span) -> bool:
     )
     ends_so = _ENDS_ON_THAT.search(text, *tail) or (is_before_a_line and _LEADS_ON.search(text, *tail))
     return bool(ends_so or _REFERS_BACK.search(text, *span))
+
+
+def sums_up_more(excerpt: Excerpt, span: Span, verses: Collection[int]) -> bool:
+    """A note that is labelled "The sense:" is on all the base verses since the last one, and those must be shown."""
+    if not (label := _GIST.search(excerpt.text, *span)):
+        return False
+    since = max(excerpt.text.rfind(label[0], excerpt.span.start, label.start()), excerpt.span.start)
+    covered = (line for line, verse in excerpt.verses.items() if since <= verse.span.start < label.start())
+    return any(excerpt.layout.verses[line].role == BASE and line not in verses for line in covered)
 
 
 def breaks_its_promise(excerpt: Excerpt, span: Span) -> bool:

@@ -11,6 +11,7 @@ from baligh.claims.bounds import (
     points_at_nothing,
     refers_outside,
     stops_short,
+    sums_up_more,
     unclosed,
 )
 from baligh.claims.claim import Claim, Commentary
@@ -25,11 +26,13 @@ _PLURAL_OF, _ALSO, _ANOTHER = "جمع", cue("أيضا"), cue("غيره|آخرو�
 # From X, and no more; like the last; a case; its plural is; for emphasis; how; perhaps; the subject of kāna;
 # two kinds, of one word. Or it has "here" or a second gloss in it, or ends on "she means", "when" or "also".
 # Or it only points: "that which" and no more, "the known one", "if it is so", "a noun from it", "God knows best".
+# Or it is a fragment: "in his voice", "that she", "either" with no "or".
 _NO_SENSE = cue(
     r"^(?:من(?: \w+){1,2}$|مثله|بال(?:رفع|نصب|خفض|جر)|[يت]جمع|للمبالغة|كيف|لعل\w*|اسم (?:كان|ليس|إن)"
     r"|متقاربان|ضربان|لغتان)\b"
     r"|\bها? ?هنا\b|[\w»]: \w|(?:^| )(?:[يت]ريد|حين|أيضا)$"
     r"|^(?:ال(?:ذي|تي|ذين|لواتي|لاتي)|(?:اسم )?(?:ال|لل)\w+ المعروفة?|إذا \w+ كذلك|اسم منه)$|والله أعلم"
+    r"|^(?:(?:في|على|عن|إلى) \w+|[أإ]ن(?:ه|ها|هم)?)$|^إما (?!.* (?:وإما|أو) )"
 )
 # It is recited; most readers; with a doubled letter; it has been mentioned; in the accusative's place; it is a diptote;
 # doubled or not; a rhyming filler; in a passive sense; the word's origin is.
@@ -39,9 +42,10 @@ _ON_SOMETHING_ELSE = cue(
     r"|(?:في معنى|بمعنى) (?:مفعول|فاعل)ة?|أصل الكلمة)\b"
 )
 # A term that has taken in the note's own words: also, that is, not, it is said, its sense, dotted, his words, plural,
-# "is a variant", "the true sense of", "of a man".
+# "is a variant", "likewise", "the true sense of", "of a man", "in the place of".
 _LOOSE_END = cue(
-    r"(?:^| )(?:أيضا|أي|لم|لا|يقال|قيل|معناه|معجمة|مثقل|مخفف)$| لغة$|^(?:قوله|شذ عنه|حقيقة|للرجل|للمرأة) | جمع "
+    r"(?:^| )(?:أيضا|أي|لم|لا|يقال|قيل|معناه|معجمة|مثقل|مخفف)$| (?:لغة|كذلك)$"
+    r"|^(?:قوله|شذ عنه|حقيقة|للرجل|للمرأة|في موضع) | جمع "
 )
 _DENIES = cue(r"\b[وف]?(?:ما|لا|لم|ليس\w*|غير)\b")  # not; other than
 _FEW_WORDS, _WHEN = 3, wordset("إذا")
@@ -63,7 +67,7 @@ def _answer_objection(excerpt: Excerpt, span: Span, verses: tuple[int, ...]) -> 
         return "cut_short"
     if _DIGIT.search(text, *span) or (verses and _DIGIT.search(text, lines[verses[0]].start, lines[verses[-1]].end)):
         return "stray_number"
-    return None
+    return "sums_up_other_verses" if verses and sums_up_more(excerpt, span, verses) else None
 
 
 def _gloss_objection(excerpt: Excerpt, term: Span | None, definition: Span) -> str | None:
@@ -72,7 +76,8 @@ def _gloss_objection(excerpt: Excerpt, term: Span | None, definition: Span) -> s
     words, meaning = ([*map(without_article, excerpt.words(*span))] for span in (term, definition))
     if {*meaning} <= {*words, _PLURAL_OF} or _NO_SENSE.search(excerpt.text[slice(*definition)]):
         return "not_a_definition"
-    if _ON_SOMETHING_ELSE.match(excerpt.text, *definition):
+    is_circular = len(meaning) == 2 and words == meaning[:1]  # "the moon: the moon of the sky"
+    if is_circular or _ON_SOMETHING_ELSE.match(excerpt.text, *definition):
         return "not_a_definition"
     if len({without_article(word.removeprefix("و")) for word in excerpt.words(*term)}) < len(words):
         return "needs_vowels"
@@ -131,7 +136,15 @@ def _poet_objection(excerpt: Excerpt, claim: Claim) -> str | None:
     return "another_poet" if is_set_out and not (verse.poet and name.startswith(plain(verse.poet))) else None
 
 
+def _opens_another_gloss(excerpt: Excerpt, start: int, end: int) -> bool:
+    """Whether a line ends on a colon, and prose follows."""
+    colon = excerpt.text.find(":\n", start, end)
+    return colon >= 0 and colon + 2 not in excerpt.verse_starts
+
+
 def _aspect_objection(excerpt: Excerpt, claim: Claim) -> str | None:
+    if claim.definition and _opens_another_gloss(excerpt, claim.definition.end, claim.statement.end):
+        return "runs_on"
     if claim.meaning and claim.aspect != "occasion":  # whose term is a whole proverb
         return _gloss_objection(excerpt, claim.term, claim.meaning)
     is_a_parsing = claim.aspect == "syntax"
