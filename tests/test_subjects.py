@@ -15,7 +15,7 @@ from baligh.claims.excerpt import excerpts_of
 from baligh.errors import BalighError
 from baligh.release.shards import read_shard
 from baligh.resources import settings
-from baligh.rules.mining import least_confidence
+from baligh.rules.mining import Policy, policy_for
 from baligh.sources import files
 from baligh.sources.book import Span
 from baligh.sources.mushaf import SURAS, read_mushaf
@@ -93,8 +93,24 @@ def test_the_profile_finds_a_books_subject(text, subject):
 )
 def test_a_lexicon_has_a_higher_bar_unless_its_config_sets_one(text, stated, least):
     book = book_from(HEADER + text, min_confidence=stated)
-    assert least_confidence(book.config, excerpts_of(book, *with_roles(book, {}, None))) == least
+    assert policy_for(book.config, excerpts_of(book, *with_roles(book, {}, None))).least == least
     assert min(record["meta"]["confidence"] for record in mine_book(book).records) >= least
+
+
+@pytest.mark.parametrize(("bar", "is_glossed"), [(0.05, True), (1, False)])
+def test_a_note_on_a_proverbs_word_has_a_bar_of_its_own(bar, is_glossed):
+    book = book_from(HEADER + PROVERBS)
+    assert policy_for(book.config, excerpts_of(book, *with_roles(book, {}, None))).least_on_words == 0.93
+    found = mine_book(book, policy=Policy(0.05, least_on_words=bar)).records
+    assert about(found, "يضرب في القليل") and any(r["meta"]["term"] == "القعب" for r in found) == is_glossed
+
+
+def test_words_that_a_proverb_lacks_are_not_asked_as_its_own():
+    def asked(words):
+        found = qa(f"{PROVERBS}### $ 5 - جاء يجر رجليه\n# قوله «{words}» أي يمشي متثاقلا من التعب. يضرب عند الإعياء.\n")
+        return about(found, "متثاقلا")
+
+    assert ("proverb", "5") in asked("يجر رجليه") and ("proverb", "5") not in asked("يجر ساقيه")
 
 
 def test_he_strikes_is_not_taken_for_the_occasion_of_a_proverb():

@@ -15,7 +15,7 @@ from baligh.records import Record
 from baligh.repair.edits import Repaired
 from baligh.repair.lexicon import Lexicon
 from baligh.repair.mend import mend
-from baligh.rules.mining import Policy, least_confidence, mine
+from baligh.rules.mining import Policy, mine, policy_for
 from baligh.sources.book import Book, Span
 from baligh.sources.config import BookConfig
 from baligh.sources.read import read_book
@@ -61,7 +61,7 @@ def mine_book(
     repaired = mend(original, lexicon, edits.values())
     refusals = [refusal._replace(span=Span(*map(repaired.moved, refusal.span))) for refusal in refusals]
     excerpts = excerpts_of(repaired.book, layout, entries)
-    policy = policy or Policy(least_confidence(original.config, excerpts))
+    policy = policy or policy_for(original.config, excerpts)
     confirmed, refused = replay.confirmed(Gate(replay.source, repaired, excerpts), repaired) if replay else ({}, [])
     # A book of which no reply could be used has not been read, and the rules keep it.
     read = replay.covered(repaired) if replay and replay.reading.readers else Covered(repaired.book, ())

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from baligh.book_mining import MinedBook, mine_book
 from baligh.claims.excerpt import Excerpt, excerpts_of
 from baligh.resources import settings
-from baligh.rules.mining import Policy, least_confidence, scoring_of
+from baligh.rules.mining import policy_for, scoring_of
 from baligh.rules.scorer import shipped
 from baligh.rules.table import RULES
 from baligh.sources.book import Book, Span
@@ -65,8 +66,8 @@ def _unfinished(excerpt: Excerpt, extent: Span) -> Iterator[Outcome]:
 
 def explain(original: Book, source_line: int) -> Explanation:
     """By the rules alone."""
-    least = least_confidence(original.config, excerpts_of(original, *with_roles(original, {}, None)))
-    mined = mine_book(original, policy=Policy(least, least_noted=0))
+    policy = policy_for(original.config, excerpts_of(original, *with_roles(original, {}, None)))
+    mined = mine_book(original, policy=replace(policy, least_noted=0))
     book, layout = mined.repaired.book, mined.layout
     if (extent := _extent(book, source_line)) is None:
         kinds = sorted({aside.kind for aside in book.asides if aside.source_line == source_line})
@@ -79,7 +80,8 @@ def explain(original: Book, source_line: int) -> Explanation:
         )
     outcomes = [*_shipped(mined, source_line), *_refused(mined, extent), *_unfinished(excerpt, extent)]
     if outcomes:
-        return Explanation(text, outcomes, f"A record needs a confidence of {least}.")
+        on_words = f", or {policy.least_on_words} on a subject's words" * (policy.least_on_words > policy.least)
+        return Explanation(text, outcomes, f"A record needs a confidence of {policy.least}{on_words}.")
     is_verse = any(verse.span.start < extent.end and extent.start < verse.span.end for verse in excerpt.verses.values())
     why = "It is verse, which is asked about and is no answer." if is_verse else "No rule's pattern starts in it."
     return Explanation(text, [], why)

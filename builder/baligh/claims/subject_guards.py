@@ -43,6 +43,8 @@ def _of_a_proverb(excerpt: Excerpt, claim: Claim, proverb: Span) -> str | None:
     text, (start, end) = excerpt.text, claim.statement
     if claim.term and text[slice(*claim.term)] == _THE_PROVERB:
         return "not_a_definition"
+    if claim.aspect == "phrase" and not claim.in_verse:  # a variant, or the author's own rewording
+        return "term_not_in_verse"
     if claim.aspect == "byword":
         return None if MORE_THAN.match(text, *proverb) else "not_a_definition"
     if claim.aspect == "occasion" and claim.meaning and not _OPENS_AN_OCCASION.match(text, *claim.meaning):

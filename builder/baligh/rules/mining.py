@@ -42,13 +42,19 @@ class Policy:
     least: float = LEAST_CONFIDENCE
     least_noted: float = 0.5  # a proposal under this is not worth a line among the refusals; 0 notes even repeats
     scorer: Scorer | None = None  # the shipped one
+    least_on_words: float = 0  # of a note on some words of a subject that is no verse
 
 
-def least_confidence(config: BookConfig, excerpts: Sequence[Excerpt]) -> float:
-    """The config's, or else the most that any subject that the book sets out asks."""
-    names = excerpts[0].subjects.set_out if excerpts else set()
-    asked = (settings("subjects")[name].get("least_confidence", 0) for name in names)
-    return config.min_confidence or float(max([LEAST_CONFIDENCE, *asked]))
+def policy_for(config: BookConfig, excerpts: Sequence[Excerpt]) -> Policy:
+    """The config's bar, or else the highest that any subject which the book sets out asks."""
+    if config.min_confidence or not excerpts:
+        return Policy(config.min_confidence or LEAST_CONFIDENCE)
+    rows = [settings("subjects")[name] for name in excerpts[0].subjects.set_out]
+    least, on_words = (
+        max([LEAST_CONFIDENCE, *(row.get(key, 0) for row in rows)])
+        for key in ("least_confidence", "least_confidence_on_words")
+    )
+    return Policy(least, least_on_words=on_words)
 
 
 class Scored(NamedTuple):
@@ -179,6 +185,7 @@ class _Admission:
 
     def __init__(self, excerpt: Excerpt, policy: Policy, proposals: Sequence[Scored]) -> None:
         self._excerpt, self._least, self._notes_all = excerpt, policy.least, not policy.least_noted
+        self._least_on_words = max(policy.least, policy.least_on_words)
         self._claims: list[Claim] = []
         self._commentaries: list[Commentary] = []
         self._refusals: list[Refusal] = []
@@ -214,7 +221,8 @@ class _Admission:
             claim = claim._replace(verses=(), in_verse=None)
         if claim.definition and claim.term and holds_only_here(excerpt, claim.term, claim.definition):
             found = found._replace(chances=[*found.chances[:2], 0, 0, found.chances[-1]])
-        uses = _uses(claim, found, self._least)
+        is_on_words = claim.subject and claim.term and claim.aspect != "occasion"
+        uses = _uses(claim, found, self._least_on_words if is_on_words else self._least)
         if reason := "misprinted" if found.is_misprinted else objection(excerpt, claim) if uses else "low_confidence":
             return self._refuse(reason, found)
         claim = claim._replace(uses=uses, id=claim_id(excerpt.book, claim))
