@@ -3,6 +3,7 @@
 Sections: build, use, poems. BOOKS_DIR's neighbours `tools` and `poems` supply the floor and the poems.
 """
 
+import compileall
 import json
 import os
 import shutil
@@ -19,6 +20,7 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from baligh.resources import CODE
 from baligh.sources.config import catalogue
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -59,6 +61,7 @@ def inputs(books_dir, scratch):
     return {
         "sample": (["sample"], [catalogue()["sample"].source.file]),
         "two books": (["hamasa", "kamil"], [files["hamasa"], files["kamil"]]),
+        "two books, by rule": (["hamasa", "kamil"], [files["hamasa"], files["kamil"]]),
         "all books": (list(files), files.values()),
         "largest book": (["hamasa"], [files["hamasa"]]),
         "ten times that": ([str(scratch / "tenfold.txt")], [scratch / "tenfold.txt"]),
@@ -69,9 +72,11 @@ def build(books_dir, scratch):
     row("Input", "Floor", "Build", "× floor", "MB", "From Python", "Rebuild", "Validate", "From Python")
     for name, (books, files) in inputs(books_dir, scratch).items():
         out, floors, builds = scratch / name.replace(" ", "-"), [], []
-        command = (BALIGH, "build", *books, "--books-dir", books_dir, "--out", out)
-        from_python = python(f"b.build({books}, books_dir={str(books_dir)!r}, out={str(out)!r})")[0]
-        for _ in range(1 if name in ("all books", "ten times that") else 3):
+        by_rule = name.endswith("by rule")
+        command = (BALIGH, "build", *books, "--books-dir", books_dir, "--out", out, *["--rules-only"] * by_rule)
+        call = f"b.build({books}, books_dir={str(books_dir)!r}, out={str(out)!r}, rules_only={by_rule})"
+        from_python = python(call)[0]
+        for _ in range(1 if name == "ten times that" else 3):
             shutil.rmtree(out)
             floors.append(timed(sys.executable, books_dir.parent / "tools/floor.py", *files)[0])
             builds.append(timed(*command))
@@ -163,6 +168,7 @@ def poems(books_dir, scratch):
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(CODE, quiet=1)  # as an installed copy is, whatever the environment says of bytecode
     with tempfile.TemporaryDirectory() as folder:
         for section in sys.argv[2:] or ["build", "use", "poems"]:
             {"build": build, "use": use, "poems": poems}[section](Path(sys.argv[1]).resolve(), Path(folder))
