@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from functools import partial
@@ -48,6 +49,27 @@ def test_workers_that_are_still_starting_end_with_a_killed_build(command):
     for child in left:
         child.kill()
     assert not left
+
+
+def test_ctrl_c_is_not_lost_in_an_import_that_drops_every_error(command):
+    script = """
+import signal, sys
+from baligh import cli
+
+class Careless:
+    def find_spec(self, name, *rest):
+        try:
+            if name == "baligh.assembly.assemble":
+                signal.raise_signal(signal.SIGINT)
+        except BaseException:
+            pass
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Careless())
+cli.main()
+"""
+    done = subprocess.run([sys.executable, "-c", script, *command[1:]], capture_output=True, text=True, check=False)
+    assert done.stderr == "" and done.returncode in (130, -signal.SIGINT)
 
 
 @pytest.mark.parametrize("delay", [0, 0.05, 0.15, 0.4])

@@ -78,7 +78,10 @@ def executor_for(jobs: int, workers: int | None = None, dask: str | None = None)
 
     class Pool(loky.ProcessPoolExecutor):  # type: ignore[misc]
         def submit(self, *args: Any, **kwargs: Any) -> Any:
-            with _interrupt_held():  # this is where workers start
+            if sys.platform != "win32":
+                resource_tracker.ensure_running()  # starting it would let the signal through again
+            # This is where workers start. They inherit the hold, and so print no traceback while they load.
+            with terminal.interrupt_held():
                 return super().submit(*args, **kwargs)
 
     # A book may well take the 300 MB that loky calls a leak. It then replaces the worker, and loses no work.
@@ -90,22 +93,8 @@ def executor_for(jobs: int, workers: int | None = None, dask: str | None = None)
         try:
             yield pool
         finally:
-            with _interrupt_held():
+            with terminal.interrupt_held():
                 pool.shutdown(kill_workers=True)
-
-
-@contextmanager
-def _interrupt_held() -> Iterator[None]:
-    """Put off Ctrl-C. A process started meanwhile inherits that, and so prints no traceback while it loads."""
-    if sys.platform == "win32":
-        yield
-        return
-    resource_tracker.ensure_running()  # starting it would let the signal through again
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow(lifeline: Any) -> None:

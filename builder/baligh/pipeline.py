@@ -14,6 +14,7 @@ from baligh.release import decisions, folder, likeness, manifest
 from baligh.release.facts import Manifest
 from baligh.sources.config import BookConfig, catalogue, resolve
 from baligh.sources.files import fetch, with_folders
+from baligh.terminal import interrupt_held
 
 if TYPE_CHECKING:
     from baligh.assist.reading import Reading
@@ -190,8 +191,9 @@ def _rebuild(
 ) -> None:
     jobs = sorted(todo.jobs.items(), key=lambda item: -item[1].size)
     futures = {executor.submit(_build_book, staged, job, limit): slug for slug, job in jobs}
-    from baligh.assembly.assemble import Parts, assemble  # imported while the workers start
-    from baligh.assembly.packing import unstage
+    with interrupt_held():
+        from baligh.assembly.assemble import Parts, assemble  # imported while the workers start
+        from baligh.assembly.packing import unstage
 
     fresh = _gather("Mining", futures, build)
     for slug in todo.jobs.keys() - fresh.keys():
@@ -208,6 +210,7 @@ def _rebuild(
 
 @without_cycle_collection()  # while it imports, too
 def _build_book(staged: Path, job: Job, limit: int | None) -> Any:
-    from baligh.book_output import build_book
+    with interrupt_held():
+        from baligh.book_output import build_book
 
     return build_book(staged, job.config, job.path, job.sha256, job.reading, limit)
