@@ -1,7 +1,7 @@
 """One book, from its file to its candidate records."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ class MinedBook:
     layout: Layout
     records: list[Record]
     refusals: list[Refusal]
+    policy: Policy
 
 
 def read_and_lay_out(config: BookConfig, path: Path | None) -> tuple[Book, Layout]:
@@ -52,16 +53,23 @@ def _unread(excerpts: Sequence[Excerpt], read: Covered, policy: Policy) -> dict[
 
 
 def mine_book(
-    original: Book, reading: Reading | None = None, limit: int | None = None, policy: Policy | None = None
+    original: Book,
+    reading: Reading | None = None,
+    limit: int | None = None,
+    policy: Policy | None = None,
+    least_noted: float = Policy.least_noted,
 ) -> MinedBook:
-    """The caller holds the reading against the source's hash; see `Reading.check_source`."""
+    """The caller holds the reading against the source's hash; see `Reading.check_source`.
+
+    With no policy, the book has its own, with `least_noted`.
+    """
     replay, lexicon = Replay(reading, original) if reading else None, Lexicon(original.bare)
     layout, entries = with_roles(original, replay.roles() if replay else {}, limit)
     edits, refusals = replay.edits(lexicon) if replay else ({}, [])
     repaired = mend(original, lexicon, edits.values())
     refusals = [refusal._replace(span=Span(*map(repaired.moved, refusal.span))) for refusal in refusals]
     excerpts = excerpts_of(repaired.book, layout, entries)
-    policy = policy or policy_for(original.config, excerpts)
+    policy = policy or replace(policy_for(original.config, excerpts), least_noted=least_noted)
     confirmed, refused = replay.confirmed(Gate(replay.source, repaired, excerpts), repaired) if replay else ({}, [])
     # A book of which no reply could be used has not been read, and the rules keep it.
     read = replay.covered(repaired) if replay and replay.reading.readers else Covered(repaired.book, ())
@@ -71,7 +79,7 @@ def mine_book(
     glossary = Glossary(repaired.book, claims)
     outputs = [records_of(*entry, glossary, policy.least) for entry in found]
     refusals += [*refused, *(refusal for output in outputs for refusal in output.refusals)]
-    return MinedBook(repaired, layout, [record for output in outputs for record in output.records], refusals)
+    return MinedBook(repaired, layout, [record for output in outputs for record in output.records], refusals, policy)
 
 
 def model_facts(reading: Reading | None) -> dict[str, Any]:

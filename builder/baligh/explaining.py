@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from baligh.book_mining import MinedBook, mine_book
 from baligh.claims.excerpt import Excerpt, excerpts_of
 from baligh.resources import settings
-from baligh.rules.mining import policy_for, scoring_of
+from baligh.rules.mining import scoring_of
 from baligh.rules.scorer import shipped
 from baligh.rules.table import RULES
 from baligh.sources.book import Book, Span
-from baligh.structure.layout import chosen_entries, with_roles
+from baligh.structure.layout import chosen_entries
 
 _SHOWN = 90  # characters of an answer
 
@@ -66,9 +65,8 @@ def _unfinished(excerpt: Excerpt, extent: Span) -> Iterator[Outcome]:
 
 def explain(original: Book, source_line: int) -> Explanation:
     """By the rules alone."""
-    policy = policy_for(original.config, excerpts_of(original, *with_roles(original, {}, None)))
-    mined = mine_book(original, policy=replace(policy, least_noted=0))
-    book, layout = mined.repaired.book, mined.layout
+    mined = mine_book(original, least_noted=0)
+    book, layout, policy = mined.repaired.book, mined.layout, mined.policy
     if (extent := _extent(book, source_line)) is None:
         kinds = sorted({aside.kind for aside in book.asides if aside.source_line == source_line})
         return Explanation("", [], f"Line {source_line} has no text of the author's ({', '.join(kinds) or 'empty'}).")

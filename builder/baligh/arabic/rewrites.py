@@ -6,7 +6,7 @@ from itertools import pairwise
 from rapidfuzz import fuzz
 
 from baligh.arabic.dialects import MSA, in_standard_letters, is_in_variety
-from baligh.arabic.letters import WORD, cue, plain, skeleton, skeletons, wordset
+from baligh.arabic.letters import WORD, cue, plain, skeleton, wordset
 from baligh.arabic.verse import SEPARATOR
 from baligh.arabic.words import is_function_word
 
@@ -72,12 +72,8 @@ _QUOTATION = re.compile(r'«([^»]+)»|\{([^}]+)\}|﴿([^﴾]+)﴾|"([^"]+)"')
 _FOREIGN = re.compile(r"[^\W\d\u0600-\u06ff]")
 
 
-def _similarity(one: bytes, other: bytes) -> float:
-    return round(fuzz.ratio(one, other), 2)
-
-
 def similarity(rewrite: str, target: str) -> float:
-    return _similarity(*skeletons([rewrite.replace("\0", ""), target]))
+    return round(fuzz.ratio(skeleton(rewrite), skeleton(target)), 2)
 
 
 def _negations(words: list[str], is_spoken: bool = False) -> tuple[int, int]:
@@ -148,10 +144,9 @@ def _alters_a_quotation(passage: str, rewrite: str) -> bool:
 def rewrite_objection(passage: str, rewrite: str, variety: str) -> str | None:
     if _FOREIGN.search(rewrite):
         return "rewrite_not_arabic"
-    written, printed = skeletons([rewrite.replace("\0", ""), passage])
-    if not _SHORTEST <= len(written) / max(len(printed), 1) <= _LONGEST:
+    if not _SHORTEST <= len(skeleton(rewrite)) / max(len(skeleton(passage)), 1) <= _LONGEST:
         return "rewrite_length"
-    if _similarity(written, printed) > MAX_SIMILARITY:
+    if similarity(rewrite, passage) > MAX_SIMILARITY:
         return "rewrite_too_similar"
     if _alters_a_quotation(passage, rewrite):
         return "rewrite_alters_quotation"

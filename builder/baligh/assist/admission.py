@@ -61,7 +61,6 @@ class Gate:
     def __init__(self, source: Letters, repaired: Repaired, excerpts: Collection[Excerpt]) -> None:
         self.book, self._source, self._moved = repaired.book, source, repaired.moved
         self._excerpts, self._excerpt_starts = list(excerpts), [excerpt.span.start for excerpt in excerpts]
-        self._line_starts = [line.start for line in self.book.lines]
         self._verses: dict[Position, int] = {}
 
     def excerpt_at(self, offset: int) -> Excerpt | None:
@@ -70,9 +69,6 @@ class Gate:
 
     def about(self, position: Position) -> Span:
         return Span(*map(self._moved, self._source.about(position)))
-
-    def _line_at(self, offset: int) -> int:
-        return bisect_right(self._line_starts, offset) - 1
 
     def _letters(self, position: Position, inside: Span | None = None) -> Span:
         start, end = located(self._source, position, inside)
@@ -88,7 +84,7 @@ class Gate:
         return span
 
     def _whole_verses(self, excerpt: Excerpt, span: Span) -> Span:
-        first, last = self._line_at(span.start), self._line_at(span.end - 1)
+        first, last = self.book.line_at(span.start), self.book.line_at(span.end - 1)
         opening, closing = excerpt.verses.get(first), excerpt.verses.get(last)
         if (opening and span.start > opening.span.start) or (closing and span.end < closing.span.end):
             raise Refused("cuts_a_verse")
@@ -114,7 +110,7 @@ class Gate:
     def _verse_lines(self, positions: Sequence[Position], excerpt: Excerpt) -> tuple[int, ...]:
         for position in positions:
             if position not in self._verses:
-                self._verses[position] = self._line_at(self._letters(position).start)
+                self._verses[position] = self.book.line_at(self._letters(position).start)
         return self._run([self._verses[position] for position in positions], excerpt)
 
     @staticmethod
@@ -183,16 +179,16 @@ class Gate:
         if not (excerpt and claim.term and meaning):
             return False
         definition = excerpt.text[slice(*meaning)]
-        if unclosed(definition) or "\n" in definition or self._line_at(meaning.start) in excerpt.verses:
+        if unclosed(definition) or "\n" in definition or self.book.line_at(meaning.start) in excerpt.verses:
             raise Refused("not_a_definition")
-        if self._line_at(claim.term.start) in excerpt.verses and task == "gloss_reverse":
+        if self.book.line_at(claim.term.start) in excerpt.verses and task == "gloss_reverse":
             return False  # its answer would be a piece of a verse
         if task != "gloss_context":
             is_reversible = claim.aspect == "word" and not claim.voice and len(definition) >= MIN_REVERSE
             return bool(claim.definition) and (task == "gloss" or is_reversible)
         if not claim.in_verse:
             return bool(claim.subject and claim.subject.quoted)
-        verse = excerpt.text[slice(*excerpt.verses[self._line_at(claim.in_verse.start)].span)]
+        verse = excerpt.text[slice(*excerpt.verses[self.book.line_at(claim.in_verse.start)].span)]
         if states_meaning(verse, definition) or contains_words(verse, definition):
             raise Refused("context_states_meaning")
         return True

@@ -41,7 +41,7 @@ class Gleaning:
 
     def _claim(self, item: ReadClaim) -> Claim:
         about = self.gate.about
-        verses = tuple(self.pointer.seen.line_at(about(verse).start) for verse in item.verses)
+        verses = tuple(self.pointer.seen.book.line_at(about(verse).start) for verse in item.verses)
         term, meaning = (at and about(at) for at in (item.term, item.definition))
         is_gloss = KINDS[item.aspect] == "gloss"
         return Claim(item.aspect, about(item.at), verses, term, *((meaning, None) if is_gloss else (None, meaning)))

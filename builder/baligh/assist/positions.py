@@ -1,6 +1,6 @@
 """Places in a source file that outlive changes of reader, repair, and entry and sentence cuts."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz import fuzz
 from xxhash import xxh32_hexdigest
 
-from baligh.arabic.letters import cuts_word, letters_only, plain, skeletons
+from baligh.arabic.letters import codes_of, cuts_word, letters_only, plain, skeletons
 from baligh.sources.book import Book, Span
 
 _REACH = 400  # letters on either side of a source line in which words that have moved are sought
@@ -36,7 +36,7 @@ class Letters:
 
     def __init__(self, book: Book) -> None:
         self.book = book
-        offsets = np.flatnonzero(np.frombuffer(book.letters.encode("utf-32-le"), np.uint32) != 32)
+        offsets = np.flatnonzero(codes_of(book.letters) != 32)
         self._offsets, self._stream = offsets.data, _stream(book.letters)
         firsts = [*np.searchsorted(offsets, book.place_starts).tolist(), len(offsets)]
         self._runs: dict[int, list[range]] = {}  # several, where each volume counts its lines anew
@@ -45,10 +45,6 @@ class Letters:
             first, at = firsts[at], at + len([*places])
             self._runs.setdefault(line, []).append(range(first, firsts[at]))
         self._lines = sorted(self._runs)
-
-    def line_at(self, offset: int) -> int:
-        """An index of `Book.lines`."""
-        return bisect_right(self.book.lines, offset, key=lambda line: line.start) - 1
 
     def _indexes(self, span: Span) -> tuple[int, int]:
         return bisect_left(self._offsets, span.start), bisect_left(self._offsets, span.end)

@@ -170,7 +170,7 @@ class Replay:
         """By line of the book."""
         found = {self.source.locate(item.at): item.role for _, item in self._items() if isinstance(item, Role)}
         starts = {span.start: role for span, role in found.items() if span}
-        return {self.source.line_at(start): role for start, role in starts.items()}
+        return {self.source.book.line_at(start): role for start, role in starts.items()}
 
     def edits(self, lexicon: Lexicon, before_judge: bool = False) -> tuple[dict[Mend, Edit], list[Refusal]]:
         """Both speak of the unrepaired book."""

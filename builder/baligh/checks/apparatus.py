@@ -14,7 +14,6 @@ _MARKUP = {
     "a meter tag": rf"[(\[] ?(?:من )?(?:(?:ال)?(?:بحر|مجزوء|مشطور|منهوك|مخلع) )*ال(?:{_METER}) ?[)\]]",
 }
 _PATTERNS = {name: cue(pattern) for name, pattern in _MARKUP.items()}
-_ANY_MARKUP = cue(rf"(?=[!-~«¬¹²³⁰⁴-⁹])(?:{'|'.join(_MARKUP.values())})")  # none opens with an Arabic letter
 _MAY_BE_MARKUP = re.compile(r"[#~%$@&¬¹²³⁰⁴-⁹(\[A-Za-z\d]")
 _BRACKETS = ("()", "[]", "{}", "«»")
 _CLOSES_FIRST = re.compile(r"[)\]}»].*[(\[{«]", re.DOTALL)
@@ -42,8 +41,8 @@ def markup_in(turn: str) -> str | None:
     """The first sort of markup that a turn holds."""
     if _MAY_BE_MARKUP.search(turn):
         text = _SAD_AFTER_AYA.sub("", plain(turn))
-        if _ANY_MARKUP.search(text):
-            return next(name for name, pattern in _PATTERNS.items() if pattern.search(text))
+        if found := next((name for name, pattern in _PATTERNS.items() if pattern.search(text)), None):
+            return found
     is_mirrored = _CLOSES_FIRST.search(turn) and any(_is_mirrored(turn, pair[0], pair[1]) for pair in _BRACKETS)
     return "mirrored brackets" if is_mirrored else None
 

@@ -68,7 +68,8 @@ def _verse_keys(texts: Sequence[str]) -> list[list[bytes]]:
 
 def _of_verses(texts: Sequence[str], records: ArrayLike) -> Exposed:
     different = [*filter(None, dict.fromkeys(texts))]
-    keys = [*map({"": [], **dict(zip(different, _verse_keys(different), strict=True))}.__getitem__, texts)]
+    known = dict(zip(different, _verse_keys(different), strict=True))
+    keys = [known.get(text, []) for text in texts]
     return _hashed(chain.from_iterable(keys), np.repeat(records, np.fromiter(map(len, keys), np.intp)), _VERSE)
 
 

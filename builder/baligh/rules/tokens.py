@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from baligh.arabic.letters import CODEC
+from baligh.arabic.letters import CODEC, codes_of
 from baligh.claims.excerpt import Excerpt
 from baligh.rules.lines import BASE_VERSE, CITED_VERSE, HEADING, PROSE, lines_of
 from baligh.rules.vocabulary import Ints, Vocabulary, keys_of, paired, places_in
@@ -33,7 +33,7 @@ for _letter in (*range(0x621, 0x63B), *range(0x641, 0x64B)):
 
 def _cut(text: str) -> tuple[Ints, Ints, Ints, list[str]]:
     """Each token's start, end and number among the different ones; and those. A token is a word, a number or a mark."""
-    codes = _BYTES.take(np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32), mode="clip")
+    codes = _BYTES.take(codes_of(text), mode="clip")
     is_letter, is_run = codes > 127, (codes == ord("#")) | (codes == ord("."))
     goes_on = np.append((is_letter[1:] & is_letter[:-1]) | (is_run[1:] & (codes[1:] == codes[:-1])), False)
     starts, ends = np.flatnonzero((codes > 0) & ~np.roll(goes_on, 1)), np.flatnonzero((codes > 0) & ~goes_on) + 1

@@ -82,6 +82,10 @@ class Book:
     def line_ends(self) -> list[int]:
         return [line.end for line in self.lines]
 
+    def line_at(self, offset: int) -> int:
+        """An index of `lines`."""
+        return bisect_right(self.line_starts, offset) - 1
+
     def lines_at(self, offsets: Offsets) -> Offsets:
         return np.searchsorted(self.line_starts, offsets, "right") - 1
 
